@@ -1,0 +1,40 @@
+# Each target does all the set-up that it needs. ARGS goes to the command: make run ARGS='--config my.yaml'.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run demo test lint lock system test-system
+
+run: system $(INSTALLED)
+	$(BIN)/voiced run $(ARGS)
+
+demo: system $(INSTALLED)
+	$(BIN)/voiced demo
+
+test: test-system $(INSTALLED)
+	$(BIN)/python -m tests.fetch_models
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: $(INSTALLED)
+	$(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 \
+		--group dev pyproject.toml --output-file requirements.lock
+
+system:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh
+
+test-system:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh --tests
+
+$(INSTALLED): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "voiced needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check "$$(grep -o '^uv==[0-9.]*' requirements.lock)"
+	$(BIN)/uv pip sync --quiet --python $(BIN)/python --compile-bytecode --require-hashes requirements.lock
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	touch $@

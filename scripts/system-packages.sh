@@ -1,0 +1,45 @@
+#!/bin/sh
+# Installs the system packages that are missing, or prints the command that does. --tests adds a sound server.
+set -eu
+python=${PYTHON:-python3}
+# The wheels for macOS bring PortAudio, and the system has its own voices.
+[ "$(uname)" = Linux ] || exit 0
+
+has_library() { PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -q "$1"; }
+missing=
+need() { # the package's names for apt, dnf and pacman
+    if command -v apt-get >/dev/null; then name=$1; elif command -v dnf >/dev/null; then name=$2; else name=$3; fi
+    missing="$missing $name"
+}
+
+has_library libportaudio.so.2 || need libportaudio2 portaudio portaudio
+has_library libespeak-ng.so.1 || need espeak-ng espeak-ng espeak-ng
+"$python" -c 'import ensurepip' 2>/dev/null || need python3-venv python3 python
+if [ "${1:-}" = --tests ]; then
+    command -v pulseaudio >/dev/null || need pulseaudio pulseaudio pulseaudio
+    command -v pacat >/dev/null || need pulseaudio-utils pulseaudio-utils libpulse
+    find /usr/lib /usr/lib64 -maxdepth 3 -name libasound_module_pcm_pulse.so 2>/dev/null | grep -q . ||
+        need libasound2-plugins alsa-plugins-pulseaudio alsa-plugins
+fi
+[ -n "$missing" ] || exit 0
+
+if command -v apt-get >/dev/null; then
+    install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends$missing"
+elif command -v dnf >/dev/null; then
+    install="dnf install -y$missing"
+elif command -v pacman >/dev/null; then
+    install="pacman -S --needed --noconfirm$missing"
+else
+    echo "Install these with your package manager, then try again:$missing" >&2
+    exit 1
+fi
+
+echo "Installing system packages:$missing"
+if [ "$(id -u)" = 0 ]; then
+    sh -c "$install"
+elif sudo -n true 2>/dev/null; then
+    sudo sh -c "$install"
+else
+    printf 'That needs root. Run this, then try again:\n\n    sudo sh -c "%s"\n\n' "$install" >&2
+    exit 1
+fi

@@ -1,0 +1,25 @@
+"""Where voiced keeps its files."""
+
+from pathlib import Path
+
+import platformdirs
+
+
+def config_file() -> Path:
+    return platformdirs.user_config_path("voiced") / "config.yaml"
+
+
+def state_folder() -> Path:
+    return platformdirs.user_state_path("voiced")
+
+
+def audit_folder() -> Path:
+    return state_folder() / "audit"
+
+
+def model_folder() -> Path:
+    return platformdirs.user_cache_path("voiced") / "models"
+
+
+def runtime_folder() -> Path:
+    return platformdirs.user_runtime_path("voiced")
