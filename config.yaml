@@ -1,0 +1,48 @@
+# voiced's settings, all at their defaults. Every key is optional.
+# Copy this file to ~/.config/voiced/config.yaml, or name it with --config.
+
+language: zh            # or en; sets the default phrases, the voice and the spoken messages
+
+wake:
+  phrases: null         # zh: [你好助手]; en: [hello assistant]; [] listens always
+  follow_up_s: 6        # for this long after an answer, a question needs no wake phrase
+
+stop:
+  # Matched by sound, and never need the wake phrase. Your own need no training; 3 or 4 syllables work best.
+  # zh: [刹车, 先别查了, 别查了, 停一下, 停止, 取消, 不用继续了], and 停 on its own; en: [stop, cancel, never mind]
+  phrases: null
+
+stt:
+  model: base           # for the final transcript: tiny, base, small, medium, a hub name or a folder
+  spotter_model: base   # for stop phrases; its thresholds are set for base
+  device: auto          # auto takes CUDA where it works; or cpu, cuda
+  vocabulary: null      # terms and place names to favour; the default covers common public services
+
+audio:
+  input: null           # part of a device's name; null is the system's default
+  output: null
+
+llm:                    # any OpenAI-compatible server; without one, the built-in agent answers
+  base_url: null        # such as http://127.0.0.1:11434/v1
+  model: null
+  api_key_env: OPENAI_API_KEY   # the variable that holds the key; null sends none
+  timeout_s: 120        # the longest silence in a reply
+  extra_body: {}        # added to each request, such as {enable_thinking: false}
+
+search:
+  provider: tavily      # or searxng
+  base_url: null        # your own server, which is then used without asking
+  api_key_env: TAVILY_API_KEY   # Tavily also answers without a key, at a low rate
+
+# The hosts that tools may reach. A host without a port matches any port. S1 is fetched without asking;
+# S2 asks once a task. A `name` is how the site is called aloud.
+sites:
+  - {host: "*.gov.cn", level: S2, min_interval_s: 1}
+
+budget:                 # for tools: waiting for the model or for you, and playback, do not count
+  max_rounds: 5
+  request_timeout_s: 10
+  task_timeout_s: 60
+
+panel:
+  port: 8765            # reserved for the web panel; nothing listens on it

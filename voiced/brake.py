@@ -1,0 +1,159 @@
+"""The brake: one gate for all outbound work, and the cancel tokens behind it.
+
+The gate is open when no reason to shut it remains, and each reason clears only itself.
+Only the event loop may call in here. Nothing on the way to a stop awaits.
+"""
+
+import math
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+import anyio
+from anyio.lowlevel import checkpoint_if_cancelled
+
+
+class Reason(StrEnum):
+    VOICE = "voice"  # someone is speaking, and it may turn out to be a stop
+    PAUSE = "pause"
+    UNSURE = "unsure"
+    DEAF = "deaf"  # the user could not be heard saying stop
+
+
+@dataclass(frozen=True)
+class Stop:
+    source: Literal["voice", "command", "timeout", "shutdown"]
+    phrase: str | None = None
+    audio_s: float | None = None
+
+
+class Token:
+    """Cancels its scopes and its children, at once and for good."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+        self._scopes: set[anyio.CancelScope] = set()
+        self._children: weakref.WeakSet[Token] = weakref.WeakSet()
+        self._parent: Token | None = None
+
+    def child(self) -> "Token":
+        child = Token()
+        # A child keeps its parent alive, so that a grandparent still reaches it.
+        child._parent, child.cancelled = self, self.cancelled
+        self._children.add(child)
+        return child
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        for scope in tuple(self._scopes):
+            scope.cancel()
+        for child in tuple(self._children):
+            child.cancel()
+
+    @contextmanager
+    def scope(self) -> Iterator[anyio.CancelScope]:
+        with anyio.CancelScope() as scope:
+            if self.cancelled:
+                scope.cancel()
+            self._scopes.add(scope)
+            try:
+                yield scope
+            finally:
+                self._scopes.remove(scope)
+
+
+class Countdown:
+    """Cancels its scope once it has run for `remaining_s`."""
+
+    def __init__(self, scope: anyio.CancelScope, seconds: float) -> None:
+        self._scope = scope
+        self.remaining_s = seconds
+
+    def run(self, running: bool) -> None:
+        now = anyio.current_time()
+        if self._scope.deadline != math.inf:
+            self.remaining_s = self._scope.deadline - now
+        self._scope.deadline = now + self.remaining_s if running else math.inf
+
+    def restart(self, seconds: float) -> None:
+        self.remaining_s = seconds
+        if self._scope.deadline != math.inf:
+            self._scope.deadline = anyio.current_time() + seconds
+
+
+class Brake:
+    def __init__(self) -> None:
+        self.reasons: frozenset[Reason] = frozenset()
+        self._everything = Token()
+        self._opened: anyio.Event | None = None
+        self._watchers: list[Callable[[], None]] = []
+
+    @property
+    def is_open(self) -> bool:
+        return not self.reasons
+
+    @property
+    def state(self) -> Literal["running", "held", "paused"]:
+        return "running" if self.is_open else "held" if self.reasons == {Reason.VOICE} else "paused"
+
+    def shut(self, reason: Reason) -> None:
+        self._change(self.reasons | {reason})
+
+    def clear(self, *reasons: Reason) -> None:
+        self._change(self.reasons.difference(reasons))
+
+    def token(self) -> Token:
+        """A token that the next stop cancels."""
+        return self._everything.child()
+
+    def stop(self) -> None:
+        """Cancels all work begun so far. The pauses go with it; a hold lasts while the voice does."""
+        stopped, self._everything = self._everything, Token()
+        stopped.cancel()
+        self.clear(Reason.PAUSE, Reason.UNSURE, Reason.DEAF)
+
+    def watch(self, watcher: Callable[[], None]) -> None:
+        """Calls `watcher` whenever the reasons change, before any waiting work can run."""
+        self._watchers.append(watcher)
+
+    async def gate(self) -> None:
+        """Returns with the gate open and the caller not cancelled. Both stay true until the caller next awaits."""
+        while not self.is_open:
+            self._opened = self._opened or anyio.Event()
+            await self._opened.wait()
+        await checkpoint_if_cancelled()
+
+    @contextmanager
+    def timeout(self, seconds: float, excused: Callable[[], bool] = bool) -> Iterator[Countdown]:
+        """Raises TimeoutError after `seconds` of open gate. Call `recount` when `excused` changes its answer."""
+        with anyio.CancelScope() as scope:
+            countdown = Countdown(scope, seconds)
+
+            def follow_gate() -> None:
+                countdown.run(self.is_open and not excused())
+
+            follow_gate()
+            self.watch(follow_gate)
+            try:
+                yield countdown
+            finally:
+                self._watchers.remove(follow_gate)
+                countdown.run(False)
+        if scope.cancelled_caught:
+            raise TimeoutError
+
+    def recount(self) -> None:
+        for watcher in tuple(self._watchers):
+            watcher()
+
+    def _change(self, reasons: frozenset[Reason]) -> None:
+        if reasons == self.reasons:
+            return
+        self.reasons = reasons
+        self.recount()
+        if self.is_open and self._opened:
+            self._opened.set()
+            self._opened = None

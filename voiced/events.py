@@ -1,0 +1,48 @@
+"""What hearing tells the conversation. Utterances are numbered in the order in which they began."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Onset:
+    """Someone began to speak, or spoke on after a `Draft`."""
+
+    utterance: int
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """No sound that could still turn out to be a stop is left."""
+
+
+@dataclass(frozen=True)
+class Spotted:
+    """A stop phrase, heard in the audio up to `at_s`."""
+
+    utterance: int
+    phrase: str
+    at_s: float
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The speaker has paused. These are the words so far, and the spotter found no stop in them."""
+
+    utterance: int
+    text: str
+    over_talk: bool
+
+
+@dataclass(frozen=True)
+class Heard:
+    """An utterance has ended."""
+
+    utterance: int
+    text: str
+    stop: Spotted | None = None
+    unsure: Spotted | None = None
+    over_talk: bool = False  # it began while there was background talk
+    is_talk: bool = False  # it was that talk itself, or never came to an end
+
+
+HearingEvent = Onset | Cleared | Spotted | Draft | Heard

@@ -1,0 +1,23 @@
+"""Runs work that a thread could not abandon in a process, which a cancellation kills."""
+
+import os
+import signal
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+import anyio
+from anyio import to_process
+
+_Args = TypeVarTuple("_Args")
+_Result = TypeVar("_Result")
+
+
+async def in_worker(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
+    return await to_process.run_sync(_run, job, args, cancellable=True, limiter=lane)
+
+
+def _run(job: Callable[[*_Args], _Result], args: tuple[*_Args]) -> _Result:
+    # Hearing comes first on a busy core. Ctrl-C reaches the whole process group, and the daemon ends its own workers.
+    os.setpriority(os.PRIO_PROCESS, 0, max(5, os.getpriority(os.PRIO_PROCESS, 0)))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return job(*args)
