@@ -1,0 +1,182 @@
+"""The microphone and the speaker. Either may be missing, vanish or come back."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import numpy as np
+import soxr
+
+from voiced.audio.echo import Reference
+from voiced.audio.files import every_frame
+from voiced.audio.playback import Player
+from voiced.audio.samples import FRAME, FRAME_S, RATE_HZ, Samples
+from voiced.config import Audio
+from voiced.errors import VoicedError
+
+# Less makes the speaker underrun; more delays its silence.
+LATENCY_S = 0.04
+_CHECK_S = 0.5
+_STALLED_S = 1.0
+_MAX_BACKLOG_FRAMES = 3000
+
+logger = logging.getLogger(__name__)
+
+
+def portaudio() -> Any:
+    try:
+        import sounddevice
+    except OSError as error:
+        raise VoicedError("PortAudio is not installed. Run: sudo apt-get install libportaudio2") from error
+    return sounddevice
+
+
+class _Device:
+    """One direction of sound. Separate streams give less delay than a duplex one."""
+
+    kind: str
+    missing: str
+
+    def __init__(self, name: str | None) -> None:
+        self._name = name
+        self._stream: Any = None
+        self._resampler: Any = None
+        self._buffer: Samples = np.zeros(0, np.float32)
+        self._last_block_at = 0.0
+        self._was_missing = False
+
+    @property
+    def works(self) -> bool:
+        return self._stream is not None and time.monotonic() - self._last_block_at < _STALLED_S
+
+    def open(self) -> None:
+        sounddevice = portaudio()
+        self.close()
+        try:
+            try:
+                self._start(RATE_HZ, 1)
+            except sounddevice.PortAudioError:
+                # Raw hardware may offer only its own rate and channels.
+                offered = sounddevice.query_devices(self._name, self.kind)
+                self._start(round(offered["default_samplerate"]), min(2, offered[f"max_{self.kind}_channels"]))
+        except (sounddevice.PortAudioError, ValueError) as error:
+            self.close()
+            if not self._was_missing:
+                cause = " ".join(str(error).split()) if self._name else "none was found"
+                logger.warning(self.missing, cause)
+            self._was_missing = True
+        else:
+            if self._was_missing:
+                logger.info("The sound %s is working.", self.kind)
+            self._was_missing = False
+
+    def close(self) -> None:
+        stream, self._stream = self._stream, None
+        if stream is not None:
+            stream.close()
+
+    def _start(self, rate_hz: int, channels: int) -> None:
+        rates = (rate_hz, RATE_HZ) if self.kind == "input" else (RATE_HZ, rate_hz)
+        self._resampler = None if rate_hz == RATE_HZ else soxr.ResampleStream(*rates, 1, quality="LQ")
+        self._buffer = self._buffer[:0]
+        stream_type = portaudio().InputStream if self.kind == "input" else portaudio().OutputStream
+        stream = stream_type(
+            rate_hz, round(rate_hz * FRAME_S), self._name, channels, "float32", LATENCY_S, callback=self._on_block
+        )
+        self._stream, self._last_block_at = stream, time.monotonic()
+        stream.start()
+
+    def _on_block(self, block: Samples, *_: object) -> None:
+        self._last_block_at = time.monotonic()
+        self._exchange(block)
+
+    def _exchange(self, block: Samples) -> None:
+        raise NotImplementedError
+
+    def _append(self, samples: Samples) -> None:
+        self._buffer = np.concatenate(
+            [self._buffer, self._resampler.resample_chunk(samples) if self._resampler else samples]
+        )
+
+    def _take(self, count: int) -> Samples:
+        taken, self._buffer = self._buffer[:count], self._buffer[count:]
+        return taken
+
+
+class Microphone(_Device):
+    kind = "input"
+    missing = "No microphone (%s). Plug one in, or check audio.input; voiced is waiting for it."
+
+    def __init__(self, settings: Audio, reference: Reference) -> None:
+        super().__init__(settings.input)
+        self._reference = reference
+        self._loop = asyncio.get_running_loop()
+        self._frames: asyncio.Queue[tuple[Samples, Samples]] = asyncio.Queue()
+
+    async def deliver(self, hear: Callable[[Samples, Samples], None]) -> None:
+        """Gives `hear` each frame, with what was being played. A backlog is heard out before any other task runs."""
+        while True:
+            hear(*await self._frames.get())
+
+    def _exchange(self, block: Samples) -> None:
+        self._append(block[:, 0] if block.shape[1] == 1 else block.mean(axis=1))
+        while len(self._buffer) >= FRAME:
+            frame = self._take(FRAME), self._reference.take()
+            # Capture never waits. Only a stuck event loop falls this far behind.
+            if self._frames.qsize() < _MAX_BACKLOG_FRAMES:
+                self._loop.call_soon_threadsafe(self._frames.put_nowait, frame)
+
+
+class Speaker(_Device):
+    kind = "output"
+    missing = "No speaker (%s). Plug one in, or check audio.output; until then answers are only in the log."
+
+    def __init__(self, settings: Audio, reference: Reference, player: Player) -> None:
+        super().__init__(settings.output)
+        self.player, self._reference = player, reference
+
+    def _exchange(self, block: Samples) -> None:
+        while len(self._buffer) < len(block):
+            self._reference.add(frame := self.player.pull())
+            self._append(frame)
+        block[:] = self._take(len(block))[:, None]
+
+
+async def keep_open(microphone: Microphone | None, speaker: Speaker | None, report: Callable[[bool], None]) -> None:
+    """Runs the devices, reopening any that fail. `report` is told after each check whether the microphone works."""
+    devices = [device for device in (microphone, speaker) if device]
+
+    def repair(rescan: bool) -> None:
+        if rescan:
+            # PortAudio lists devices only as it starts, and restarting it ends every stream.
+            close_all()
+            with suppress(portaudio().PortAudioError):
+                portaudio()._terminate()
+                portaudio()._initialize()
+        for device in devices:
+            if not device.works:
+                device.open()
+
+    def close_all() -> None:
+        for device in devices:
+            device.close()
+
+    try:
+        await anyio.to_thread.run_sync(repair, False)
+        while True:
+            is_deaf = microphone is not None and not microphone.works
+            report(not is_deaf)
+            with anyio.move_on_after(_CHECK_S):
+                # With no speaker, speech must still take its time and end.
+                await (every_frame(speaker.player.pull) if speaker and not speaker.works else anyio.sleep_forever())
+            if not all(device.works for device in devices):
+                report(microphone is None or microphone.works)
+                is_speaking = speaker is not None and speaker.works and speaker.player.is_sounding
+                await anyio.to_thread.run_sync(repair, is_deaf and not is_speaking)
+    finally:
+        with anyio.CancelScope(shield=True):
+            await anyio.to_thread.run_sync(close_all)
