@@ -1,0 +1,40 @@
+"""Tells when talk has become background, like a television, and how loud it is."""
+
+from collections import deque
+
+import numpy as np
+
+AFTER_FRAMES = 600
+_OVER_AFTER_FRAMES = 300
+
+
+class Background:
+    def __init__(self) -> None:
+        self.is_on = False
+        self.peak_db = 0.0  # all but a few of its frames are quieter than this
+        self.talk_frames = 0
+        self._levels_db: deque[float] = deque(maxlen=800)
+        self._silent_frames = 0
+
+    def note_talk(self, level_db: float | None) -> None:
+        """One frame of an utterance, with its level if it is voiced."""
+        self.talk_frames += 1
+        if level_db is not None:
+            self._silent_frames = 0
+            # The user's louder voice may nudge the level up, but must not become it.
+            self._levels_db.append(min(level_db, self.peak_db + 1) if self.is_on else level_db)
+        if self.is_on and self.talk_frames % 50 == 0:
+            self.begin()
+
+    def note_silence(self) -> None:
+        self._silent_frames += 1
+        if self._silent_frames == _OVER_AFTER_FRAMES:
+            self.forget()
+
+    def begin(self) -> None:
+        self.is_on = True
+        self.peak_db = float(np.percentile(self._levels_db or [0], 98))
+
+    def forget(self) -> None:
+        self.is_on, self.talk_frames = False, 0
+        self._levels_db.clear()

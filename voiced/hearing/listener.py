@@ -1,0 +1,180 @@
+"""Runs hearing: frames in, events out.
+
+The hold needs no recogniser, and lasts until the spotter has cleared every frame of the utterance.
+The spotter and the transcriber each have a thread; everything else happens on the event loop.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import anyio
+from anyio.abc import TaskGroup
+
+from voiced.audio.echo import EchoGuard
+from voiced.audio.samples import Samples
+from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset
+from voiced.hearing.background import AFTER_FRAMES
+from voiced.hearing.review import MAX_HOP, Review
+from voiced.hearing.segmenter import Segmenter
+from voiced.hearing.spotter import Finding, Spotter
+from voiced.hearing.transcriber import Transcriber
+from voiced.language import Phrases
+
+_MAX_TALK_BACKLOG = 3
+
+
+class Audience(Protocol):
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is anything for a stop to end."""
+
+    @property
+    def expected_words(self) -> Phrases: ...
+
+    def is_addressed(self, text: str) -> bool:
+        """Whether speech that begins with these words is meant for voiced."""
+
+    def on_event(self, event: HearingEvent) -> bool:
+        """For `Heard`, returns whether the utterance was meant for voiced."""
+
+
+class Listener:
+    def __init__(self, group: TaskGroup, spotter: Spotter, transcriber: Transcriber | None, audience: Audience) -> None:
+        self.on_finding: Callable[[Finding], None] | None = None
+        self._group, self._spotter, self._transcriber, self._audience = group, spotter, transcriber, audience
+        self._echo, self._segmenter = EchoGuard(), Segmenter()
+        self._reviews: list[Review] = []
+        self._holders: set[Review] = set()
+        self._is_spotting = self._is_transcribing = False
+        self._had_draft: Review | None = None
+        self._job_done = anyio.Event()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._reviews
+
+    def hear(self, samples: Samples, played: Samples) -> None:
+        if utterance := self._segmenter.feed(self._echo.clean(samples, played)):
+            self._reviews.append(Review(utterance))
+            # Talk that a slow machine cannot keep up with is dropped; speech that holds the gate never is.
+            for review in [review for review in self._reviews if review.utterance.is_talk][:-_MAX_TALK_BACKLOG]:
+                self._reviews.remove(review)
+        if self._reviews:
+            self._advance()
+
+    def end_utterance(self) -> None:
+        """No more frames are coming for now."""
+        self._segmenter.end()
+        self._advance()
+
+    async def caught_up(self) -> None:
+        while self._is_spotting or self._is_transcribing:
+            await self._job_done.wait()
+
+    def _advance(self) -> None:
+        for review in tuple(self._reviews):
+            if review.utterance.has_ended and not review.utterance.is_speech:
+                self._reviews.remove(review)
+        self._deliver()
+        if self._reviews:
+            self._promote(self._reviews[-1])
+            self._draft(self._reviews[-1])
+        self._update_hold()
+        # Whoever holds the gate is served first.
+        for review in sorted(self._reviews, key=lambda review: review.utterance.is_talk):
+            self._start_jobs(review)
+
+    def _deliver(self) -> None:
+        """In order, except that talk may come late."""
+        for review in tuple(self._reviews):
+            if review.utterance.has_ended and review.is_spotted and (review.is_transcribed or not self._transcriber):
+                self._reviews.remove(review)
+                self._finish(review.heard())
+            elif not review.utterance.is_talk:
+                return
+
+    def _finish(self, heard: Heard) -> None:
+        background = self._segmenter.background
+        if self._audience.on_event(heard) or heard.stop:
+            if not heard.over_talk:
+                background.forget()
+        elif background.talk_frames >= AFTER_FRAMES:
+            background.begin()
+
+    def _promote(self, review: Review) -> None:
+        """Lets talk that has gone on long enough become background, so that it cannot starve a task."""
+        utterance = review.utterance
+        is_cleared = len(self._reviews) == 1 and len(utterance.frames) - review.spotted_to <= 2 * MAX_HOP
+        if not self._is_long_talk(review) or not is_cleared or review.candidate or review.stop or review.unsure:
+            return
+        if not self._transcriber or (review.transcribed_to and not self._audience.is_addressed(review.text)):
+            utterance.is_talk = True
+            self._segmenter.background.begin()
+
+    def _is_long_talk(self, review: Review) -> bool:
+        utterance = review.utterance
+        if utterance.is_talk or utterance.has_ended or not utterance.is_speech:
+            return False
+        # An utterance that has only just begun gets time to show its wake phrase.
+        talked = len(utterance.frames) if utterance.over_talk else self._segmenter.background.talk_frames
+        return talked >= AFTER_FRAMES and len(utterance.frames) > 200
+
+    def _draft(self, review: Review) -> None:
+        utterance = review.utterance
+        if review.is_drafted:
+            review.is_drafted = review.is_transcribed and not (utterance.is_sounding and not utterance.has_ended)
+            return
+        is_ready = review.is_spotted and review.is_transcribed and not (review.stop or review.unsure)
+        is_only_voice = self._holders == {review} and not utterance.is_sounding
+        if is_ready and is_only_voice and not utterance.has_ended and not self._audience.is_busy:
+            review.is_drafted = self._audience.on_event(Draft(utterance.number, review.text, utterance.over_talk))
+            self._had_draft = review if review.is_drafted else self._had_draft
+
+    def _update_hold(self) -> None:
+        before, self._holders = self._holders, {review for review in self._reviews if review.holds}
+        for review in self._holders - before:
+            self._audience.on_event(Onset(review.utterance.number))
+        if before and not self._holders:
+            self._audience.on_event(Cleared())
+
+    def _start_jobs(self, review: Review) -> None:
+        utterance = review.utterance
+        # A question that is still being transcribed, or has been sent early, can be stopped too.
+        earlier = self._reviews[: self._reviews.index(review)]
+        is_urgent = (
+            self._audience.is_busy or review is self._had_draft or any(not past.utterance.is_talk for past in earlier)
+        )
+        if not self._is_spotting and (end := review.next_window_end(is_urgent=is_urgent)):
+            self._is_spotting = True
+            self._group.start_soon(self._spot, review, end)
+        if self._transcriber and utterance.is_speech and not self._is_transcribing and not review.is_transcribed:
+            is_due = utterance.has_ended if utterance.is_talk else utterance.is_paused
+            if is_due or (not review.transcribed_to and self._is_long_talk(review)):
+                self._is_transcribing = True
+                self._group.start_soon(self._transcribe, self._transcriber, review)
+
+    async def _spot(self, review: Review, end: int) -> None:
+        window = review.window(end, self._spotter.window_frames)
+        finding = await anyio.to_thread.run_sync(self._spotter.judge, window)
+        review.note(finding, end)
+        if review.stop:
+            self._audience.on_event(review.stop)
+        if (review.stop or review.unsure) and review.utterance.is_talk and review.utterance is self._segmenter.current:
+            # The verdict must not wait for the television to draw breath.
+            self._segmenter.end()
+        if self.on_finding:
+            self.on_finding(finding)
+        self._is_spotting = False
+        self._after_job()
+
+    async def _transcribe(self, transcriber: Transcriber, review: Review) -> None:
+        voiced_to, samples = review.utterance.voiced_to, review.utterance.samples(0, review.speech_end())
+        expected = self._audience.expected_words if len(review.utterance.frames) < 200 else ()
+        review.text = await anyio.to_thread.run_sync(transcriber.transcribe, samples, expected)
+        review.transcribed_to, self._is_transcribing = voiced_to, False
+        self._after_job()
+
+    def _after_job(self) -> None:
+        self._advance()
+        done, self._job_done = self._job_done, anyio.Event()
+        done.set()

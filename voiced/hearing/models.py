@@ -1,0 +1,91 @@
+"""Finds speech models, and downloads and converts one the first time. This alone goes around the gate."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from voiced import paths
+from voiced.config import Config
+from voiced.errors import VoicedError
+
+# models/README.md describes these.
+REVISIONS = {
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+}
+SIZES = ("tiny", "base", "small", "medium", "large-v2", "large-v3", "large-v3-turbo")
+_FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "vocabulary.*"]
+
+logger = logging.getLogger(__name__)
+
+
+def fetch_models(config: Config) -> dict[str, Path]:
+    return {name: model_folder(name, config.language) for name in (config.stt.spotter_model, config.stt.model)}
+
+
+def model_folder(name: str, language: str) -> Path:
+    """The CTranslate2 model for a size, a hub name or a folder. A cached model contacts nobody."""
+    if name not in SIZES and (folder := Path(name).expanduser()).is_dir():
+        # Without its own tokenizer, faster-whisper would download one.
+        if not (folder / "tokenizer.json").exists():
+            raise VoicedError(f"{folder} has no tokenizer.json. Give the folder of a whole Whisper model.")
+        return folder if (folder / "model.bin").exists() else _converted(folder, language)
+    if name not in SIZES and (name.count("/") != 1 or name.startswith(("/", ".", "~"))):
+        raise VoicedError(f'There is no speech model "{name}". Give {", ".join(SIZES)}, a hub name or a folder.')
+    repository = f"openai/whisper-{name}" if name in SIZES else name
+    target = paths.model_folder() / language / repository.replace("/", "--")
+    if not target.exists():
+        _install(_download(repository), target, language)
+    return target
+
+
+def _converted(folder: Path, language: str) -> Path:
+    if not (weights := folder / "model.safetensors").exists():
+        raise VoicedError(f"{folder} has neither model.bin nor model.safetensors. Give the folder of a Whisper model.")
+    stamp = weights.stat()
+    target = paths.model_folder() / language / f"{folder.resolve().name}-{stamp.st_ino}-{stamp.st_mtime_ns}"
+    if not target.exists():
+        _install(folder, target, language)
+    return target
+
+
+def _download(repository: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    logger.info("Downloading the speech model %s, once.", repository)
+    try:
+        files = [*_FILES, "model.bin", "model.safetensors"]
+        return Path(snapshot_download(repository, revision=REVISIONS.get(repository), allow_patterns=files))
+    # The hub's client lets errors of many unrelated types through.
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:160]
+        raise VoicedError(
+            f"Cannot download {repository} ({cause}). Check the name and the network, or set HF_ENDPOINT to a mirror."
+        ) from error
+
+
+def _install(source: Path, target: Path, language: str) -> None:
+    """`target` appears whole or not at all."""
+    import shutil
+
+    from safetensors import SafetensorError
+
+    from voiced.hearing.convert import convert
+
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            draft = Path(scratch, "model")
+            if (source / "model.bin").exists():
+                shutil.copytree(source, draft)
+            else:
+                draft.mkdir()
+                convert(source, draft, language)
+            if not target.exists():
+                draft.rename(target)
+    except (OSError, KeyError, ValueError, SafetensorError) as error:
+        raise VoicedError(
+            f"Cannot make a speech model of {source} ({error!r})."
+            f" It must be a whole Whisper model, and {target.parent} writable."
+        ) from error

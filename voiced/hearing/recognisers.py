@@ -1,0 +1,28 @@
+"""Loads the spotter and the transcriber that a config asks for."""
+
+import functools
+
+from voiced.config import Config
+from voiced.hearing.models import model_folder
+from voiced.hearing.phrases import StopPhrases
+from voiced.hearing.spotter import Spotter
+from voiced.hearing.transcriber import Transcriber
+from voiced.hearing.whisper import Whisper, load_whisper
+
+
+@functools.cache
+def _whisper(model: str, language: str, device: str) -> Whisper:
+    """By default the spotter and the transcriber share one model in memory."""
+    return load_whisper(model_folder(model, language), language, device)
+
+
+def load_spotter(config: Config) -> Spotter:
+    words = config.locale.words
+    whisper = _whisper(config.stt.spotter_model, config.language, config.stt.device)
+    return Spotter(whisper, StopPhrases(config.stop_phrases, words), words)
+
+
+def load_transcriber(config: Config) -> Transcriber:
+    return Transcriber(
+        _whisper(config.stt.model, config.language, config.stt.device), config.vocabulary, config.locale.words
+    )

@@ -1,0 +1,85 @@
+"""How far the spotter and the transcriber have got with one utterance, and what each should do next."""
+
+from dataclasses import dataclass
+
+from voiced.audio.samples import FRAME_S
+from voiced.events import Heard, Spotted
+from voiced.hearing.segmenter import Utterance
+from voiced.hearing.spotter import Finding, Verdict, Window
+
+FIRST_PASS = 50
+HOP = 15
+# Passes run on the latest audio, but never skip more than this: a slow machine falls behind and misses nothing.
+MAX_HOP = 60
+_TAIL = 30
+
+
+@dataclass(eq=False)
+class Review:
+    utterance: Utterance
+    spotted_to: int = 0
+    candidate: str | None = None
+    stop: Spotted | None = None
+    unsure: Spotted | None = None
+    text: str = ""
+    transcribed_to: int = 0
+    is_drafted: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.candidate) if self.utterance.is_talk else not self.is_drafted
+
+    @property
+    def is_spotted(self) -> bool:
+        return bool(self.stop) or (self.utterance.is_paused and self.spotted_to >= self.utterance.pauses[-1])
+
+    @property
+    def is_transcribed(self) -> bool:
+        return self.transcribed_to >= self.utterance.voiced_to
+
+    def next_window_end(self, *, is_urgent: bool) -> int | None:
+        """With nothing to stop, it is enough to listen where the speaker pauses."""
+        utterance, length = self.utterance, len(self.utterance.frames)
+        if not utterance.is_speech or self.is_spotted:
+            return None
+        pause = next((end for end in utterance.pauses if end > self.spotted_to), None)
+        if not is_urgent:
+            if utterance.is_talk:
+                self.spotted_to, self.candidate = length, None
+                return None
+            self.spotted_to = max(self.spotted_to, (pause or length) - MAX_HOP)
+            return pause
+        done = max(self.spotted_to, self._clause_start(pause or length) + FIRST_PASS - HOP)
+        if pause and pause <= done + MAX_HOP:
+            return pause
+        hop = MAX_HOP if utterance.is_talk and not self.candidate else HOP
+        # A pass begun as the voice fades would only delay the one at the pause.
+        is_due = pause or (length >= done + hop and utterance.quiet_frames < 3)
+        return min(length, done + MAX_HOP) if is_due else None
+
+    def window(self, end: int, size: int) -> Window:
+        start = self._clause_start(end)
+        return Window(
+            self.utterance.samples(max(start, end - size), end),
+            starts_mid_speech=start < end - size,
+            ends_in_pause=end in self.utterance.pauses,
+            candidate=self.candidate,
+        )
+
+    def note(self, finding: Finding, end: int) -> None:
+        self.spotted_to = max(self.spotted_to, end)
+        self.candidate = finding.phrase if finding.verdict is Verdict.CANDIDATE else None
+        if finding.phrase and finding.verdict >= Verdict.UNSURE:
+            spotted = Spotted(self.utterance.number, finding.phrase, round((self.utterance.origin + end) * FRAME_S, 2))
+            self.stop, self.unsure = (spotted, None) if finding.verdict is Verdict.STOP else (None, spotted)
+
+    def speech_end(self) -> int:
+        return min(self.utterance.voiced_to + _TAIL, len(self.utterance.frames))
+
+    def heard(self) -> Heard:
+        utterance = self.utterance
+        return Heard(utterance.number, self.text, self.stop, self.unsure, utterance.over_talk, utterance.is_talk)
+
+    def _clause_start(self, end: int) -> int:
+        starts = self.utterance.clause_starts
+        return max((start for start in starts if start < end - 15), default=starts[0])

@@ -1,0 +1,45 @@
+"""Runs the live pipeline over a recording, as if a task ran throughout."""
+
+from dataclasses import dataclass, field
+
+import anyio
+
+from voiced.audio.samples import FRAME_S, Samples, silence, to_frames
+from voiced.events import Heard, HearingEvent, Spotted
+from voiced.hearing.listener import Listener
+from voiced.hearing.spotter import Spotter
+from voiced.language import Phrases
+
+
+@dataclass
+class Verdicts:
+    """An audience that is always busy, and only takes notes."""
+
+    stops: list[Spotted] = field(default_factory=list)
+    unsure: list[Spotted] = field(default_factory=list)
+    is_busy: bool = True
+    expected_words: Phrases = ()
+
+    def is_addressed(self, text: str) -> bool:
+        return False
+
+    def on_event(self, event: HearingEvent) -> bool:
+        if isinstance(event, Spotted):
+            self.stops.append(event)
+        elif isinstance(event, Heard) and event.unsure:
+            self.unsure.append(event.unsure)
+        return False
+
+
+async def spot_recording(spotter: Spotter, samples: Samples) -> Verdicts:
+    """Audio time stands still during each pass, so the result does not depend on the machine."""
+    verdicts, quiet = Verdicts(), silence(FRAME_S)
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, spotter, None, verdicts)
+        for frame in to_frames(samples):
+            listener.hear(frame, quiet)
+            await listener.caught_up()
+        while not listener.is_idle:
+            listener.hear(quiet, quiet)
+            await listener.caught_up()
+    return verdicts
