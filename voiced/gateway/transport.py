@@ -1,0 +1,89 @@
+"""Transports for httpx and httpx2 that pass the gate before they connect and before every write.
+
+A request hook would be too early: DNS, TCP and TLS come after it, and the body is a later write than the headers.
+"""
+
+import functools
+import ssl
+from typing import Any
+
+import httpx
+import httpx2
+
+from voiced.audit.actions import note_departure
+from voiced.brake import Brake
+from voiced.gateway.proxy import Proxies
+
+
+class _GatedStream:
+    def __init__(self, stream: Any, brake: Brake) -> None:
+        self._stream, self._brake = stream, brake
+        self.read, self.aclose, self.get_extra_info = stream.read, stream.aclose, stream.get_extra_info
+
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        if buffer:
+            await self._brake.gate()
+            note_departure()
+            # From anyio 4.17, nothing yields between here and the socket.
+            await self._stream.write(buffer, timeout)
+
+    async def start_tls(self, *args: Any, **kwargs: Any) -> "_GatedStream":
+        try:
+            await self._brake.gate()
+            return _GatedStream(await self._stream.start_tls(*args, **kwargs), self._brake)
+        except BaseException:
+            # httpcore leaves the socket open when a handshake is cancelled.
+            await self._stream.aclose()
+            raise
+
+
+class _GatedBackend:
+    def __init__(self, backend: Any, brake: Brake) -> None:
+        self._backend, self._brake = backend, brake
+        self.sleep = backend.sleep
+
+    async def connect_tcp(self, *args: Any, **kwargs: Any) -> _GatedStream:
+        await self._brake.gate()
+        return _GatedStream(await self._backend.connect_tcp(*args, **kwargs), self._brake)
+
+
+@functools.cache
+def _tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()
+
+
+class _Gated:
+    """Keeps one of the library's own transports for each proxy."""
+
+    library: Any
+
+    def __init__(self, brake: Brake, proxies: Proxies) -> None:
+        self._brake, self._proxies = brake, proxies
+        self._routes: dict[str | None, Any] = {}
+        # The first route reads certificates and imports modules, which no request should spend the event loop on.
+        self._route(None)
+
+    def proxy_for(self, url: Any) -> str | None:
+        return self._proxies.choose(url.scheme, url.host, url.port or (443 if url.scheme == "https" else 80))
+
+    async def handle_async_request(self, request: Any) -> Any:
+        return await self._route(self.proxy_for(request.url)).handle_async_request(request)
+
+    def _route(self, proxy: str | None) -> Any:
+        if proxy not in self._routes:
+            route = self._routes[proxy] = self.library.AsyncHTTPTransport(verify=_tls_context(), proxy=proxy)
+            # Neither library takes a network backend at this level.
+            route._pool._network_backend = _GatedBackend(route._pool._network_backend, self._brake)
+        return self._routes[proxy]
+
+    async def aclose(self) -> None:
+        for route in self._routes.values():
+            await route.aclose()
+
+
+class GatedTransport(_Gated, httpx.AsyncBaseTransport):
+    library = httpx
+
+
+class GatedTransport2(_Gated, httpx2.AsyncBaseTransport):
+    library = httpx2
