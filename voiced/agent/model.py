@@ -1,0 +1,125 @@
+"""Streams chat completions from any OpenAI-compatible server, through the gate."""
+
+import ipaddress
+import json
+from collections.abc import Callable
+from typing import Any
+
+import httpx2
+import openai
+from pydantic import BaseModel
+
+from voiced.agent.history import Message
+from voiced.agent.reply import Delta, Reply
+from voiced.audit.actions import recorded
+from voiced.audit.log import Trace
+from voiced.brake import Brake
+from voiced.config import Llm, read_key
+from voiced.errors import VoicedError
+from voiced.gateway.transport import GatedTransport2
+
+MAX_CHUNKS = 50_000
+
+
+class ModelError(VoicedError):
+    pass
+
+
+class _Choice(BaseModel):
+    delta: Delta | None = None
+    finish_reason: str | None = None
+
+
+class _Chunk(BaseModel):
+    choices: list[_Choice] | None = None
+
+
+class Model:
+    def __init__(self, brake: Brake, transport: GatedTransport2, settings: Llm) -> None:
+        self._brake, self._settings = brake, settings
+        base_url = httpx2.URL(settings.base_url or "")
+        self._address = str(base_url.copy_with(userinfo=b""))
+        self._is_proxied = transport.proxy_for(base_url) is not None
+        self._key = _api_key(settings, base_url.host)
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url,
+            api_key=self._key or "none",
+            max_retries=0,
+            timeout=None,  # the library's would count held time
+            http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False, timeout=None),
+        )
+
+    async def ask(
+        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: Callable[[str], None]
+    ) -> Reply:
+        body = {
+            **self._settings.extra_body,
+            "model": self._settings.model,
+            "messages": messages,
+            "stream": True,
+            **request,
+        }
+        with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions", level="S1"):
+            try:
+                return await self._stream(body, on_text)
+            except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
+                message = " ".join(self._explain(error).split())
+                raise ModelError(message.replace(self._key, "…") if self._key else message) from error
+
+    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], None]) -> Reply:
+        reply, timeout_s, chunks, is_whole = Reply(), self._settings.timeout_s, 0, False
+        with self._brake.timeout(timeout_s) as countdown:
+            # chat.completions.create() walks every message on the event loop, and its types take long to import.
+            stream = await self._client.post(
+                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+            )
+            async with stream:
+                async for chunk in stream:
+                    countdown.restart(timeout_s)
+                    if (chunks := chunks + 1) > MAX_CHUNKS:
+                        raise ValueError(f"its reply ran past {MAX_CHUNKS} pieces")
+                    for choice in (_Chunk.model_validate(chunk).choices or ())[:1]:
+                        is_whole = is_whole or bool(choice.finish_reason)
+                        if choice.delta and (text := reply.add(choice.delta)):
+                            on_text(text)
+        if not is_whole:
+            raise ValueError("its reply broke off" if chunks else "it sent no event stream")
+        return reply
+
+    def _explain(self, error: Exception) -> str:
+        server = f"The model server at {self._address}"
+        match error:
+            case TimeoutError():
+                return (
+                    f"{server} was silent for {self._settings.timeout_s:g} s. Raise llm.timeout_s if it is just slow."
+                )
+            case openai.AuthenticationError() | openai.PermissionDeniedError():
+                variable = self._settings.api_key_env or "a variable named by llm.api_key_env"
+                refused = "the key" if self._key else "a request without a key"
+                return f"{server} refused {refused}. Put a valid key in {variable}."
+            case openai.APIStatusError():
+                detail = json.dumps(error.body, ensure_ascii=False)[:300]
+                return f"{server} answered HTTP {error.status_code}: {detail}. Check llm.base_url and llm.model."
+            case openai.APIConnectionError():
+                proxy = " It is called through your proxy; NO_PROXY can exempt it." if self._is_proxied else ""
+                return f"{server} cannot be reached ({error.__cause__}). Start it, or check llm.base_url.{proxy}"
+        return f"{server} failed: {str(error)[:300]}. Check its log, and that llm.base_url ends in /v1."
+
+
+def _api_key(settings: Llm, host: str) -> str:
+    if not settings.api_key_env:
+        return ""
+    key = read_key(settings.api_key_env)
+    if not key and (settings.api_key_env != Llm().api_key_env or not _is_local(host)):
+        raise ModelError(
+            f"{settings.api_key_env} is not set. Export the key for {host} in it,"
+            " or set llm.api_key_env to null if none is needed."
+        )
+    return key
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".lan", ".localhost", ".internal", ".home.arpa"))
