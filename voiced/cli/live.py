@@ -1,0 +1,84 @@
+"""voiced spot on the microphone, for trying one's own phrases and room."""
+
+import anyio
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from voiced.audio.devices import Microphone, keep_open, portaudio
+from voiced.audio.echo import Reference
+from voiced.audio.samples import Samples, level_db
+from voiced.cli.hearing import place
+from voiced.cli.printing import print_json
+from voiced.config import Config
+from voiced.events import Cleared, Heard, HearingEvent, Onset, Spotted
+from voiced.hearing.listener import Listener
+from voiced.hearing.recognisers import load_spotter
+from voiced.hearing.spot_files import Verdicts
+from voiced.hearing.spotter import Finding, Spotter
+
+_METER_CELLS = 20
+_METER_RANGE_DB = 70
+
+
+class _Display(Verdicts):
+    def __init__(self, console: Console, *, as_json: bool) -> None:
+        super().__init__()
+        self.level_db = -100.0
+        self._console, self._as_json = console, as_json
+        self._is_held, self._partial = False, ""
+
+    def on_finding(self, finding: Finding) -> None:
+        self._partial = finding.partial
+
+    def on_event(self, event: HearingEvent) -> bool:
+        match event:
+            case Onset() | Cleared():
+                self._is_held = isinstance(event, Onset)
+            case Spotted():
+                self._show("stop", "bold red", event)
+            case Heard(stop=None):
+                self._show("unsure" if event.unsure else "clear", "yellow" if event.unsure else "green", event.unsure)
+        return False
+
+    def meter(self) -> Text:
+        cells = max(0, min(_METER_CELLS, round((1 + self.level_db / _METER_RANGE_DB) * _METER_CELLS)))
+        bar = "█" * cells + "·" * (_METER_CELLS - cells)
+        return Text(
+            f"{bar} {self.level_db:4.0f} dB  {'held' if self._is_held else 'open'}  {self._partial * self._is_held}"
+        )
+
+    def _show(self, verdict: str, style: str, spotted: Spotted | None) -> None:
+        if self._as_json:
+            print_json({"verdict": verdict, "partial": self._partial, **(place(spotted) if spotted else {})})
+        else:
+            self._console.print(
+                Text.assemble(
+                    (f"{verdict:<7}", style), f"{spotted.phrase}  " if spotted else "", (self._partial, "dim")
+                )
+            )
+
+
+def spot_live(config: Config, *, as_json: bool) -> None:
+    portaudio()
+    anyio.run(_listen, config, load_spotter(config), as_json)
+
+
+async def _listen(config: Config, spotter: Spotter, as_json: bool) -> None:
+    console = Console(stderr=as_json)
+    display = _Display(console, as_json=as_json)
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, spotter, None, display)
+        listener.on_finding = display.on_finding
+
+        def hear(samples: Samples, played: Samples) -> None:
+            display.level_db = max(level_db(samples), display.level_db - 0.5)
+            listener.hear(samples, played)
+
+        console.print(f"Listening for {', '.join(config.stop_phrases)}. Ctrl-C ends.", markup=False, highlight=False)
+        with Live(
+            console=console, get_renderable=display.meter, refresh_per_second=10, transient=True, redirect_stdout=False
+        ):
+            microphone = Microphone(config.audio, Reference())
+            group.start_soon(microphone.deliver, hear)
+            await keep_open(microphone, None, lambda works: None if works else listener.end_utterance())

@@ -1,0 +1,124 @@
+"""Serves the local API on a socket that only its user can open."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any, Literal
+
+import anyio
+import filelock
+from anyio.abc import SocketListener, SocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+from pydantic import BaseModel, ValidationError
+
+from voiced import paths
+from voiced.brake import Stop
+from voiced.control.wire import MAX_MESSAGE_BYTES, socket_path
+from voiced.conversation.conversation import Conversation
+from voiced.conversation.typed import TypedQuestions
+from voiced.errors import VoicedError
+
+_HANG_UPS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound)
+
+
+class _Request(BaseModel):
+    command: Literal["ask", "stop", "pause", "resume", "status"]
+    text: str = ""
+    allow: list[str] = []
+    can_confirm: bool = False
+
+
+@contextmanager
+def only_daemon() -> Iterator[None]:
+    folder = paths.state_folder()
+    lock = filelock.FileLock(folder / "daemon.lock", blocking=False)
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise VoicedError("voiced is already running. `voiced status` shows what it is doing.") from None
+    except OSError as error:
+        raise VoicedError(
+            f"Cannot write to {folder}: {error.strerror}. Set XDG_STATE_HOME to a writable folder."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@asynccontextmanager
+async def listen() -> AsyncIterator[SocketListener]:
+    path = socket_path()
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        listener = await anyio.create_unix_listener(path, mode=0o600)
+    except OSError as error:
+        raise VoicedError(f"Cannot open the control socket {path}: {error}. Check XDG_STATE_HOME.") from error
+    try:
+        async with listener:
+            yield listener
+    finally:
+        path.unlink(missing_ok=True)
+
+
+class Server:
+    def __init__(self, conversation: Conversation, questions: TypedQuestions) -> None:
+        self._conversation, self._questions = conversation, questions
+
+    async def serve(self, stream: SocketStream) -> None:
+        lines = BufferedByteReceiveStream(stream)
+        async with stream:
+            with suppress(*_HANG_UPS):
+                try:
+                    request = _Request.model_validate_json(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
+                except ValidationError as invalid:
+                    await _send(stream, {"refused": f"Not a request: {invalid.errors()[0]['msg']}."})
+                    return
+                if request.command == "ask":
+                    await self._ask(request, stream, lines)
+                else:
+                    await _send(stream, {"result": self._command(request.command)})
+
+    def _command(self, command: str) -> dict[str, Any]:
+        conversation = self._conversation
+        moves = {
+            "stop": lambda: conversation.stop(Stop("command")),
+            "pause": conversation.pause,
+            "resume": conversation.resume,
+        }
+        return {"changed": command in moves and moves[command](), **conversation.status()}
+
+    async def _ask(self, request: _Request, stream: SocketStream, lines: BufferedByteReceiveStream) -> None:
+        send_answer, answers = anyio.create_memory_object_stream[bool](1)
+
+        async def confirm(question: str) -> bool:
+            with suppress(*_HANG_UPS):
+                await _send(stream, {"confirm": question})
+            return await answers.receive()
+
+        async def read_until_hang_up() -> None:
+            with suppress(*_HANG_UPS):
+                while True:
+                    await send_answer.send(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES) == b"true")
+            # Ctrl-C in the client stops its task.
+            group.cancel_scope.cancel()
+
+        with send_answer, answers:
+            async with anyio.create_task_group() as group:
+                group.start_soon(read_until_hang_up)
+                try:
+                    reply: dict[str, Any] = {
+                        "result": await self._questions.ask(
+                            request.text, request.allow, confirm if request.can_confirm else None
+                        )
+                    }
+                except VoicedError as error:
+                    reply = {"refused": str(error)}
+                with suppress(*_HANG_UPS):
+                    await _send(stream, reply)
+                group.cancel_scope.cancel()
+
+
+async def _send(stream: SocketStream, message: dict[str, Any]) -> None:
+    await stream.send(json.dumps(message).encode() + b"\n")

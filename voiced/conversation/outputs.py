@@ -1,0 +1,47 @@
+"""The two ways out for an answer: as text, or aloud."""
+
+from voiced.speech.voice import Speech
+
+
+class WrittenOutput:
+    def __init__(self) -> None:
+        self.answer = ""
+
+    @property
+    def delivered(self) -> str:
+        return self.answer
+
+    def write(self, text: str) -> None:
+        self.answer += text
+
+    def looking(self) -> None:
+        self.answer = ""
+
+    async def finish(self) -> None:
+        pass
+
+
+class SpokenOutput(WrittenOutput):
+    def __init__(self, speech: Speech, looking_line: str) -> None:
+        super().__init__()
+        self.speech, self._looking_line = speech, looking_line
+        self._chars_before_answer = 0
+
+    @property
+    def delivered(self) -> str:
+        return self.speech.spoken[self._chars_before_answer :]
+
+    def write(self, text: str) -> None:
+        super().write(text)
+        self.speech.write(text)
+
+    def looking(self) -> None:
+        if not self._chars_before_answer and not self.answer.strip():
+            self.write(self._looking_line)
+        self.speech.flush()
+        self._chars_before_answer += len(self.answer)
+        super().looking()
+
+    async def finish(self) -> None:
+        self.speech.close()
+        await self.speech.wait()

@@ -1,0 +1,112 @@
+"""Plays recorded speech through the real pipeline twice: to the full answer, and with a stop in the middle."""
+
+import logging
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from voiced.audio.devices import portaudio
+from voiced.audio.files import Recording, read_audio
+from voiced.audio.samples import RATE_HZ
+from voiced.audit.timeline import read_task, timeline
+from voiced.config import Config, Search, Site
+from voiced.daemon import open_daemon
+from voiced.demo.site import GUIDE_PATH, DemoSite, serve
+from voiced.errors import VoicedError
+from voiced.gateway.proxy import Proxies
+from voiced.hearing.models import fetch_models
+
+_RECORDINGS = Path(__file__).parent / "recordings"
+_STYLES = {"hold": "yellow", "stop": "bold red", "input": "bold", "end": "bold"}
+
+
+def tell() -> None:
+    with serve() as site, tempfile.TemporaryDirectory(prefix="voiced-demo-") as folder:
+        config = Config(
+            search=Search(provider="searxng", base_url=site.url),
+            sites=[Site(host="127.0.0.1", level="S1", min_interval_s=0)],
+        )
+        fetch_models(config)
+        # The daemon would point to `voiced log`, and this log is thrown away.
+        logging.getLogger("voiced").setLevel(logging.WARNING)
+        anyio.run(_Story(site, Path(folder)).tell, config)
+
+
+class _Story:
+    def __init__(self, site: DemoSite, audit_folder: Path) -> None:
+        self._site, self._audit_folder = site, audit_folder
+        self._console, self._microphone = Console(highlight=False), Recording()
+        self._is_aloud = _has_speaker()
+
+    async def tell(self, config: Config) -> None:
+        how = "aloud" if self._is_aloud else "silently, as there is no speaker"
+        self._console.print(f"The site is invented and the user's voice is synthetic. Playing in real time, {how}.")
+        await self._act(config, "1. A question, and its answer", with_stop=False)
+        if not self._guide_was_asked_for():
+            raise VoicedError("The demo went wrong: the guide was never fetched. The timeline above shows where.")
+        onset, end = await self._act(config, "2. The same question, and 刹车 in the middle", with_stop=True)
+        if (closed := self._site.hung_up_at) is None or self._guide_was_asked_for():
+            raise VoicedError("The demo went wrong: the stop did not take effect. The timeline above shows where.")
+        self._console.print(
+            f"The download closed [bold]{closed - onset:.2f} s[/] into a sentence of {end - onset:.2f} s,"
+            " and the guide was never asked for."
+        )
+
+    async def _act(self, config: Config, title: str, *, with_stop: bool) -> tuple[float, float]:
+        """Returns when the user's last sentence began and ended."""
+        self._site.forget()
+        self._console.print(f"\n[bold]{title}[/]")
+        sink = None if self._is_aloud else lambda samples: None
+        async with open_daemon(config, self._audit_folder, Proxies({}), self._microphone, sink) as daemon:
+            sentence = await self._say("question.flac")
+            if with_stop and await anyio.to_thread.run_sync(self._site.download_began.wait, 60):
+                await anyio.sleep(0.8)  # lets "正在查" be heard
+                sentence = await self._say("stop.flac")
+            await daemon.played_out(self._microphone)
+        self._show(sentence if with_stop else None)
+        return sentence
+
+    async def _say(self, name: str) -> tuple[float, float]:
+        samples = await anyio.to_thread.run_sync(read_audio, _RECORDINGS / name)
+        if self._is_aloud:
+            with suppress(portaudio().PortAudioError):
+                await anyio.to_thread.run_sync(portaudio().play, samples, RATE_HZ)
+        self._microphone.say(samples)
+        return (now := time.time()), now + len(samples) / RATE_HZ
+
+    def _guide_was_asked_for(self) -> bool:
+        return any(GUIDE_PATH in what for _, what in self._site.seen)
+
+    def _show(self, stop_sentence: tuple[float, float] | None) -> None:
+        rows = [
+            (at, Text(f"{name}: {detail.replace(self._site.url, '')}", _STYLES.get(name, "")), Text())
+            for at, name, detail in timeline(read_task(self._audit_folder, None))
+            if name not in ("sent", "release")
+        ]
+        rows += [(at, Text(), Text(what, "cyan")) for at, what in self._site.seen]
+        marks = ("the user begins to say stop", "the user's sentence ends")
+        rows += [
+            (at, Text(f"({mark})", "italic"), Text()) for at, mark in zip(stop_sentence or (), marks, strict=False)
+        ]
+        rows.sort(key=lambda row: row[0])
+        table = Table("s", box=None)
+        table.add_column("voiced's audit log", ratio=3, overflow="fold")
+        table.add_column("What the site saw", ratio=2, overflow="fold")
+        for at, logged, seen in rows:
+            table.add_row(f"{at - rows[0][0]:5.2f}", logged, seen)
+        self._console.print(table)
+
+
+def _has_speaker() -> bool:
+    sounddevice = portaudio()
+    try:
+        sounddevice.check_output_settings()
+    except sounddevice.PortAudioError:
+        return False
+    return True
