@@ -18,7 +18,6 @@ from voiced.conversation.tasks import Task, Tasks
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted
 from voiced.gateway.permits import Approval, Decision
-from voiced.hearing.phrases import StopPhrases
 from voiced.language import Phrases
 from voiced.speech.voice import Voice
 
@@ -33,7 +32,7 @@ class Conversation:
     def __init__(self, group: TaskGroup, config: Config, brake: Brake, tasks: Tasks, voice: Voice) -> None:
         self._config, self._brake, self._tasks, self._voice = config, brake, tasks, voice
         self._words, self._lines = config.locale.words, config.locale.lines
-        self._router = Router(self._words, config.wake_phrases, StopPhrases(config.stop_phrases, self._words))
+        self._router = Router.of(config)
         self._prompts = Prompts(group, brake, voice)
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
         self._early: Task | None = None

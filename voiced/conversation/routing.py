@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from voiced.config import Config
 from voiced.hearing.phrases import StopPhrases, starts_with, syllables
 from voiced.hearing.sounds import OTHER_TONE, SLURRED, Match, Unit, matches, units
 from voiced.language import Phrases, Words
@@ -43,6 +44,11 @@ class Router:
         ]
         known += [(filler, None) for filler in words.fillers]
         self._known = sorted(known, key=lambda entry: -len(units(entry[0])))
+
+    @classmethod
+    def of(cls, config: Config) -> "Router":
+        words = config.locale.words
+        return cls(words, config.wake_phrases, StopPhrases(config.stop_phrases, words))
 
     def route(self, text: str, *, is_open: bool, is_busy: bool = False, was_stopped: bool = False) -> Intent:
         """`is_open`: a request needs no wake phrase. `was_stopped`: the spotter heard a stop phrase in this speech."""

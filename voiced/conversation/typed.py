@@ -11,7 +11,6 @@ from voiced.errors import VoicedError
 from voiced.gateway.exit import parse_url
 from voiced.gateway.permits import Approval, Decision
 from voiced.gateway.sites import SiteList
-from voiced.hearing.phrases import StopPhrases
 
 MAX_QUESTION_CHARS = 4000
 
@@ -21,8 +20,7 @@ Confirm = Callable[[str], Awaitable[bool]]
 class TypedQuestions:
     def __init__(self, config: Config, tasks: Tasks, stop: Callable[[Stop], object]) -> None:
         self._tasks, self._stop, self._lines = tasks, stop, config.locale.lines
-        words = config.locale.words
-        self._router = Router(words, config.wake_phrases, StopPhrases(config.stop_phrases, words))
+        self._router = Router.of(config)
 
     async def ask(self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None) -> dict[str, Any]:
         """`confirm` puts a question to the user, if there is one to ask. Cancelling this call stops the task."""

@@ -21,6 +21,7 @@ from voiced.hearing.transcriber import Transcriber
 from voiced.language import Phrases
 
 _MAX_TALK_BACKLOG = 3
+_MAX_PASSES = 2
 
 
 class Audience(Protocol):
@@ -45,7 +46,7 @@ class Listener:
         self._echo, self._segmenter = EchoGuard(), Segmenter()
         self._reviews: list[Review] = []
         self._holders: set[Review] = set()
-        self._is_spotting = self._is_transcribing = False
+        self._passes, self._is_transcribing = 0, False
         self._had_draft: Review | None = None
         self._job_done = anyio.Event()
 
@@ -68,7 +69,7 @@ class Listener:
         self._advance()
 
     async def caught_up(self) -> None:
-        while self._is_spotting or self._is_transcribing:
+        while self._passes or self._is_transcribing:
             await self._job_done.wait()
 
     def _advance(self) -> None:
@@ -144,9 +145,14 @@ class Listener:
         is_urgent = (
             self._audience.is_busy or review is self._had_draft or any(not past.utterance.is_talk for past in earlier)
         )
-        if not self._is_spotting and (end := review.next_window_end(is_urgent=is_urgent)):
-            self._is_spotting = True
+        end = review.next_window_end(is_urgent=is_urgent) if self._passes < _MAX_PASSES else None
+        # The pass at a pause is the one that decides, so it does not wait for an earlier one.
+        if end and (not self._passes or (end in utterance.pauses and not utterance.is_talk)):
+            self._passes += 1
+            review.passes.append(end)
             self._group.start_soon(self._spot, review, end)
+        if is_urgent and self._passes and not utterance.has_ended and not self._is_long_talk(review):
+            return  # the spotter comes first
         if self._transcriber and utterance.is_speech and not self._is_transcribing and not review.is_transcribed:
             is_due = utterance.has_ended if utterance.is_talk else utterance.is_paused
             if is_due or (not review.transcribed_to and self._is_long_talk(review)):
@@ -156,15 +162,16 @@ class Listener:
     async def _spot(self, review: Review, end: int) -> None:
         window = review.window(end, self._spotter.window_frames)
         finding = await anyio.to_thread.run_sync(self._spotter.judge, window)
+        was_stopped = bool(review.stop)
         review.note(finding, end)
-        if review.stop:
+        if review.stop and not was_stopped:
             self._audience.on_event(review.stop)
         if (review.stop or review.unsure) and review.utterance.is_talk and review.utterance is self._segmenter.current:
             # The verdict must not wait for the television to draw breath.
             self._segmenter.end()
         if self.on_finding:
             self.on_finding(finding)
-        self._is_spotting = False
+        self._passes -= 1
         self._after_job()
 
     async def _transcribe(self, transcriber: Transcriber, review: Review) -> None:

@@ -23,6 +23,6 @@ def load_spotter(config: Config) -> Spotter:
 
 
 def load_transcriber(config: Config) -> Transcriber:
-    return Transcriber(
-        _whisper(config.stt.model, config.language, config.stt.device), config.vocabulary, config.locale.words
-    )
+    words = config.locale.words
+    terms = (*config.wake_phrases, *config.vocabulary, words.pause[0], words.resume[0])
+    return Transcriber(_whisper(config.stt.model, config.language, config.stt.device), terms, words)

@@ -1,6 +1,6 @@
 """How far the spotter and the transcriber have got with one utterance, and what each should do next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from voiced.audio.samples import FRAME_S
 from voiced.events import Heard, Spotted
@@ -9,6 +9,8 @@ from voiced.hearing.spotter import Finding, Verdict, Window
 
 FIRST_PASS = 50
 HOP = 15
+_LATER_HOP = 25  # a stop mostly opens its clause, and longer windows cost more
+_EARLY = 130
 # Passes run on the latest audio, but never skip more than this: a slow machine falls behind and misses nothing.
 MAX_HOP = 60
 _TAIL = 30
@@ -18,6 +20,7 @@ _TAIL = 30
 class Review:
     utterance: Utterance
     spotted_to: int = 0
+    passes: list[int] = field(default_factory=list)  # the ends of the windows being judged now
     candidate: str | None = None
     stop: Spotted | None = None
     unsure: Spotted | None = None
@@ -31,7 +34,8 @@ class Review:
 
     @property
     def is_spotted(self) -> bool:
-        return bool(self.stop) or (self.utterance.is_paused and self.spotted_to >= self.utterance.pauses[-1])
+        is_covered = self.utterance.is_paused and self.spotted_to >= self.utterance.pauses[-1]
+        return bool(self.stop) or (is_covered and not self.passes)
 
     @property
     def is_transcribed(self) -> bool:
@@ -40,19 +44,21 @@ class Review:
     def next_window_end(self, *, is_urgent: bool) -> int | None:
         """With nothing to stop, it is enough to listen where the speaker pauses."""
         utterance, length = self.utterance, len(self.utterance.frames)
-        if not utterance.is_speech or self.is_spotted:
+        begun = max([self.spotted_to, *self.passes])
+        pause = next((end for end in utterance.pauses if end > begun), None)
+        if not utterance.is_speech or self.stop or (utterance.is_paused and not pause):
             return None
-        pause = next((end for end in utterance.pauses if end > self.spotted_to), None)
         if not is_urgent:
             if utterance.is_talk:
                 self.spotted_to, self.candidate = length, None
                 return None
             self.spotted_to = max(self.spotted_to, (pause or length) - MAX_HOP)
             return pause
-        done = max(self.spotted_to, self._clause_start(pause or length) + FIRST_PASS - HOP)
+        start = self._clause_start(pause or length)
+        done = max(begun, start + FIRST_PASS - HOP)
         if pause and pause <= done + MAX_HOP:
             return pause
-        hop = MAX_HOP if utterance.is_talk and not self.candidate else HOP
+        hop = HOP if self.candidate else MAX_HOP if utterance.is_talk else HOP if done < start + _EARLY else _LATER_HOP
         # A pass begun as the voice fades would only delay the one at the pause.
         is_due = pause or (length >= done + hop and utterance.quiet_frames < 3)
         return min(length, done + MAX_HOP) if is_due else None
@@ -67,9 +73,10 @@ class Review:
         )
 
     def note(self, finding: Finding, end: int) -> None:
-        self.spotted_to = max(self.spotted_to, end)
-        self.candidate = finding.phrase if finding.verdict is Verdict.CANDIDATE else None
-        if finding.phrase and finding.verdict >= Verdict.UNSURE:
+        self.passes.remove(end)
+        if end > self.spotted_to:
+            self.spotted_to, self.candidate = end, finding.phrase if finding.verdict is Verdict.CANDIDATE else None
+        if finding.phrase and finding.verdict >= Verdict.UNSURE and not self.stop:
             spotted = Spotted(self.utterance.number, finding.phrase, round((self.utterance.origin + end) * FRAME_S, 2))
             self.stop, self.unsure = (spotted, None) if finding.verdict is Verdict.STOP else (None, spotted)
 

@@ -6,21 +6,26 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from jellyfish import metaphone
+from jellyfish import levenshtein_distance, metaphone
 from pypinyin import Style, pinyin
 from pypinyin.contrib.tone_convert import to_finals, to_initials
 
 # Costs of hearing one syllable or word for another. An unrelated, missing or extra one costs 1.
 OTHER_TONE = 0.1
 SLURRED = 0.2
+NEAR = 0.3
 HALF_WRONG = 0.5
 
 _UNIT = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+(?:['’][a-z]+)?", re.IGNORECASE)
 _CLAUSE_MARK = re.compile(r"[,.!?;:，。！？；：、…—]")
 # Pairs that southern accents merge, or that differ only in the tongue's place.
-_SLURS = {
-    frozenset(pair.split("/"))
-    for pair in "z/zh c/ch s/sh j/zh q/ch x/sh n/l f/h an/ang en/eng in/ing ian/iang uan/uang o/uo".split()
+_SLURS = "z/zh c/ch s/sh j/zh q/ch x/sh n/l f/h an/ang en/eng in/ing ian/iang uan/uang o/uo"
+# Finals that an unstressed syllable blurs.
+_NEIGHBOURS = "e/u e/ou e/uo e/en e/eng e/o a/ua a/ao a/ang a/an i/v ie/ve ian/in"
+_PAIR_COSTS = {
+    frozenset(pair.split("/")): cost
+    for pairs, cost in ((_SLURS, SLURRED), (_NEIGHBOURS, NEAR))
+    for pair in pairs.split()
 }
 
 
@@ -54,6 +59,16 @@ def units(text: str) -> tuple[Unit, ...]:
         spelling = unicodedata.normalize("NFKC", unit[0]).casefold().replace("’", "'")
         found.append(Unit(spelling, unit.start(), unit.end(), opens))
     return tuple(found)
+
+
+def without_repeats(text: str) -> str:
+    """Short windows make Whisper start over, again and again."""
+    spelled = [unit.text for unit in units(text)]
+    for size in range(1, len(spelled)):
+        # The token limit may cut the last word short.
+        if spelled[size:-1] == spelled[: -size - 1] and spelled[-size - 1].startswith(spelled[-1]):
+            return text[: units(text)[size].start].rstrip()
+    return text
 
 
 def matches(phrase: str, heard: Sequence[Unit], max_cost: float) -> list[Match]:
@@ -95,15 +110,13 @@ def _cost(expected: str, heard: str) -> float:
     if _is_hanzi(expected) and _is_hanzi(heard):
         return min((_syllable_cost(a, b) for a in _readings(expected) for b in _readings(heard)), default=1)
     if expected.isascii() and heard.isascii() and (consonants := metaphone(expected)):
-        return HALF_WRONG if consonants == metaphone(heard) else 1
+        return min(HALF_WRONG * (1 + levenshtein_distance(consonants, metaphone(heard)) / len(consonants)), 1)
     return 1
 
 
 def _syllable_cost(a: tuple[str, str, str], b: tuple[str, str, str]) -> float:
     parts = sum(
-        SLURRED if frozenset(pair) in _SLURS else HALF_WRONG
-        for pair in zip(a[:2], b[:2], strict=True)
-        if len(set(pair)) > 1
+        _PAIR_COSTS.get(frozenset(pair), HALF_WRONG) for pair in zip(a[:2], b[:2], strict=True) if pair[0] != pair[1]
     )
     return parts or OTHER_TONE * (a[2] != b[2])
 

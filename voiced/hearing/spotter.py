@@ -4,21 +4,22 @@ A pass with the stop phrases as its prompt misses few, and invents many. So each
 is weighed against what the model hears without the prompt.
 """
 
+import functools
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ctranslate2 import StorageView
-
-from voiced.audio.samples import Samples
-from voiced.hearing.phrases import StopPhrases, syllables
-from voiced.hearing.sounds import Match, closest, units
+from voiced.audio.samples import RATE_HZ, Samples
+from voiced.hearing.phrases import StopPhrases, starts_with, syllables
+from voiced.hearing.sounds import OTHER_TONE, Match, Unit, closest, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Words
 
-_PADDING_FRAMES = 140
+# The numbers in this file are set on the `tune` half of the benchmark data.
 _SLACK = 0.3
 _SURE_SYLLABLES = 4  # nothing that follows a phrase this long can make it another word
 _UNSURE_BAND = 1.0
+_MID_SENTENCE_MARGIN = 0.5
+_CLEAR_TONE = 5.5  # a lead over a lookalike that only a well-spoken tone gives
 
 
 class Verdict(IntEnum):
@@ -43,87 +44,135 @@ class Finding:
     partial: str
 
 
+@dataclass(frozen=True)
+class _Place:
+    """Where a reading holds a phrase, or comes closest to it."""
+
+    text: str
+    match: Match
+
+    @property
+    def heard(self) -> tuple[Unit, ...]:
+        return units(self.text)
+
+    @property
+    def before(self) -> str:
+        return self.text[: self.heard[self.match.start].start]
+
+    @property
+    def written(self) -> str:
+        return self.text[len(self.before) : self.heard[self.match.end - 1].end]
+
+    @property
+    def is_followed(self) -> bool:
+        return self.match.end < len(self.heard)
+
+
 class Spotter:
     def __init__(self, whisper: Whisper, stops: StopPhrases, words: Words) -> None:
-        self._whisper, self._stops, self._words = whisper, stops, words
-        self._prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.phrases)
-        longest = max(map(syllables, stops.phrases))
-        self.window_frames = max(260, 30 * longest + 110)
+        self.whisper, self.stops, self.words = whisper, stops, words
+        self.prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.phrases)
+        self.window_frames = max(260, 30 * max(map(syllables, stops.phrases)) + 110)
 
     def judge(self, window: Window) -> Finding:
-        encoded = self._whisper.encode(window.samples, (self.window_frames + _PADDING_FRAMES) / 100)
-        limit = token_limit(window.samples)
-        partial = self._whisper.read(encoded, self._prompt, limit).text
-        heard = units(partial)
-        # In a window that starts mid-speech, a negation may have been cut off. An earlier window saw it whole.
-        first = max(len(units(negation)) for negation in self._words.negations) if window.starts_mid_speech else 0
-        found = [match for match in self._stops.find(heard, _SLACK) if match.start >= first]
-        # Short windows make Whisper repeat itself, so "不要停止。停止" holds no stop.
-        negated = [match for match in found if self._stops.is_negated(match, heard)]
-        found = [match for match in found if all(match.phrase != other.phrase for other in negated)]
-        found.sort(key=lambda match: (match.cost / syllables(match.phrase), -syllables(match.phrase), match.start))
+        return _Pass(self, window).finding()
+
+
+class _Pass:
+    def __init__(self, spotter: Spotter, window: Window) -> None:
+        self._whisper, self._stops, self._words = spotter.whisper, spotter.stops, spotter.words
+        self._prompt, self._window = spotter.prompt, window
+        # Whisper needs some silence after the speech.
+        self._encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
+
+    def finding(self) -> Finding:
+        partial = self._read(self._prompt)
+        proposals: dict[str, _Place | None] = dict(self._places(partial, _SLACK))
+        if proposals or self._window.ends_in_pause:
+            # In noise the prompted pass may only parrot its prompt.
+            proposals = {phrase: proposals.get(phrase) for phrase in self._places(self._plain, 0.05)} | proposals
         best = Finding(Verdict.CLEAR, None, partial)
-        for match in _first_of_each_place(found)[:2]:
-            verdict = self._weigh(encoded, partial, match, window, limit)
-            if verdict > best.verdict:
-                best = Finding(verdict, match.phrase, partial)
-            if verdict is Verdict.STOP:
-                break
+        for phrase, proposal in proposals.items():
+            if best.verdict < Verdict.STOP and (verdict := self._weigh(phrase, proposal)) > best.verdict:
+                best = Finding(verdict, phrase, partial)
         return best
 
-    def _weigh(self, encoded: StorageView, partial: str, match: Match, window: Window, limit: int) -> Verdict:
-        heard, phrase, size = units(partial), match.phrase, syllables(match.phrase)
-        lookalike = self._words.lookalikes.get(phrase)
-        is_settled = window.ends_in_pause or size >= _SURE_SYLLABLES
-        if not is_settled and (window.candidate != phrase or phrase in self._stops.alone or match.end == len(heard)):
-            return Verdict.CANDIDATE
-        if lookalike and not window.ends_in_pause and len(heard) - match.end < 2:
-            return Verdict.CANDIDATE
+    def _read(self, prompt: str) -> str:
+        return without_repeats(self._whisper.read(self._encoded, prompt, token_limit(self._window.samples)).text)
 
-        before, written = (
-            partial[: heard[match.start].start],
-            partial[heard[match.start].start : heard[match.end - 1].end],
+    @functools.cached_property
+    def _plain(self) -> str:
+        return self._read("")
+
+    def _places(self, text: str, slack: float) -> dict[str, _Place]:
+        """The best place of each of the two likeliest phrases."""
+        heard = units(text)
+        found = [match for match in self._stops.find(heard, slack) if self._is_in_view(match)]
+        negated = {match.phrase for match in found if self._stops.is_negated(match, heard)}
+        found.sort(key=lambda match: (match.cost / syllables(match.phrase), -syllables(match.phrase), match.start))
+        kept: dict[str, _Place] = {}
+        for match in found:
+            is_apart = all(match.end <= old.match.start or old.match.end <= match.start for old in kept.values())
+            if is_apart and match.phrase not in negated and len(kept) < 2:
+                kept.setdefault(match.phrase, _Place(text, match))
+        return kept
+
+    def _is_in_view(self, match: Match) -> bool:
+        """A window that starts mid-speech may have cut off a negation. An earlier window saw it whole."""
+        return match.start >= 2 or not self._window.starts_mid_speech
+
+    def _weigh(self, phrase: str, proposal: _Place | None) -> Verdict:
+        match = closest(phrase, units(self._plain))
+        if match is None or self._stops.is_negated(match, units(self._plain)):
+            return Verdict.CLEAR
+        rival, size, at_pause = _Place(self._plain, match), syllables(phrase), self._window.ends_in_pause
+        if any(starts_with(rival.heard[match.start :], pause) for pause in self._words.pause) and match.cost:
+            return Verdict.CLEAR
+        margin = self._margin(phrase, proposal or rival, rival)
+        ends_clause = (at_pause or rival.is_followed) and self._stops.ends_clause(match, rival.heard)
+
+        if lookalike := self._words.lookalikes.get(phrase):
+            # A command takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
+            if margin > -_UNSURE_BAND and self._lead(phrase, lookalike, rival) < (-1 if ends_clause else _CLEAR_TONE):
+                if at_pause:
+                    return Verdict.UNSURE if ends_clause else Verdict.CLEAR
+                return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
+        elif proposal and proposal.is_followed and size > 1:
+            ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
+        # Only the tone tells 取消 from 去小区, or 停 from 听.
+        is_doubtful = match.cost > 0 and (size == 1 or (size == 2 and rival.is_followed and not ends_clause))
+        is_whole_clause = at_pause and any(
+            self._stops.is_clause(place.match, place.heard) for place in (rival, proposal) if place
         )
-        spelling = written if written.casefold() == phrase.casefold() else phrase
-        fit = self._whisper.log_prob(encoded, self._prompt, spelling, after=before)
-        # Set on the `tune` half of the benchmark data. Each syllable is more evidence, and more room for a flaw.
-        bar = 1.6 - 2.2 * max(size, 2)
-        if size >= _SURE_SYLLABLES and fit > -1:
-            return Verdict.STOP
-        if fit < bar - _UNSURE_BAND:
-            return Verdict.CLEAR
+        # Said on its own during a task, "qu xiao" in any tones is hardly anything else.
+        is_bare = is_whole_clause and match.cost <= OTHER_TONE and not rival.is_followed
+        margin += _UNSURE_BAND * is_bare
+        if is_doubtful or margin < _MID_SENTENCE_MARGIN * (not is_whole_clause):
+            is_near = margin > -_UNSURE_BAND and is_bare if size == 1 else margin > -_UNSURE_BAND or is_bare
+            return Verdict.UNSURE if is_whole_clause and is_near else Verdict.CLEAR
+        if size == 1:
+            return Verdict.STOP if ends_clause else Verdict.CLEAR if at_pause else Verdict.CANDIDATE
+        # Whisper completes a word of which it has heard half.
+        is_complete = at_pause or rival.is_followed or self._window.candidate == phrase
+        return Verdict.STOP if is_complete or (size >= _SURE_SYLLABLES and margin > 3) else Verdict.CANDIDATE
 
-        plain = self._whisper.read(encoded, "", limit).text
-        plain_units = units(plain)
-        if (rival := closest(phrase, plain_units)) is None:
-            return Verdict.CLEAR
-        if self._stops.is_negated(rival, plain_units):
-            return Verdict.CLEAR
-        head = plain[: plain_units[rival.start].start]
-        tail = plain[plain_units[rival.end - 1].end : plain_units[min(rival.end + 1, len(plain_units) - 1)].end]
+    def _margin(self, phrase: str, proposal: _Place, rival: _Place) -> float:
+        """By how much the evidence for the phrase passes the bar."""
+        size, cost = syllables(phrase), rival.match.cost
+        if cost <= OTHER_TONE * max(size - 2, 0):
+            return float("inf")
+        # Each syllable is more evidence, and more room for a flaw; but not the 一下 that so many verbs share.
+        margin = 2.2 * (2 if phrase in self._words.lookalikes else max(size, 2)) - 1.6 - 2 * cost
+        spelling = proposal.written if proposal.written.casefold() == phrase.casefold() else phrase
+        if margin > -_UNSURE_BAND:
+            margin += self._whisper.log_prob(self._encoded, self._prompt, spelling, after=proposal.before)
+        if margin > -_UNSURE_BAND:
+            margin += 0.15 * min(self._lead(spelling, rival.written, rival), 0)
+        return margin
 
-        def lead_over(reading: str) -> float:
-            return self._whisper.log_prob(encoded, "", head + spelling + tail) - self._whisper.log_prob(
-                encoded, "", head + reading + tail
-            )
-
-        # 停一下 takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
-        if lookalike and not self._stops.ends_clause(match, heard) and lead_over(lookalike) < 5:
-            return Verdict.CLEAR
-        lead = lead_over(plain[len(head) : plain_units[rival.end - 1].end]) if rival.cost else 0
-        score = fit - 2 * rival.cost + 0.15 * min(lead, 0)
-        is_whole_clause = window.ends_in_pause and self._stops.is_clause(match, heard)
-        # A lone syllable has nothing but its tone, and words inside a sentence are seldom meant as a stop.
-        if score > bar + 0.8 * (not is_whole_clause) and (size > 1 or rival.cost == 0):
-            return Verdict.STOP
-        return Verdict.UNSURE if is_whole_clause and score > bar - _UNSURE_BAND else Verdict.CLEAR
-
-
-def _first_of_each_place(found: list[Match]) -> list[Match]:
-    kept: list[Match] = []
-    for match in found:
-        if all(
-            match.phrase != other.phrase and (match.end <= other.start or other.end <= match.start) for other in kept
-        ):
-            kept.append(match)
-    return kept
+    def _lead(self, reading: str, other: str, place: _Place) -> float:
+        """How much likelier one reading is than the other in that place, without the prompt."""
+        first, second = (
+            self._whisper.log_prob(self._encoded, "", text, after=place.before) for text in (reading, other)
+        )
+        return first - second

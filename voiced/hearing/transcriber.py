@@ -3,16 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from ctranslate2 import StorageView
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from voiced.audio.samples import RATE_HZ, Samples
+from voiced.hearing.phrases import syllables
+from voiced.hearing.sounds import Match, matches, units
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Phrases, Words
 
 # Shorter windows cost accuracy; longer ones only time.
-MIN_WINDOW_S = 12
-_LONGEST_PIECE_S = 20
+MIN_WINDOW_S = 7
+_PADDING_S = 3
+_JOINED_S, _LONGEST_PIECE_S = 10, 20
 _MIN_LOG_PROB = -1.5
+_TERM_SLACK = 0.3  # for each syllable
+_TERM_FIT = -3.5
+_MAX_CHECKS = 3
 # What Whisper makes of noise: the credits of the subtitles that it learned from.
 _CREDITS = re.compile(
     "字幕(?:由|志愿者|组|by|制作|:|：)|Amara|(?:谢谢|感谢)(?:大家)?[观收]看|点赞.{0,3}订阅"
@@ -23,18 +30,40 @@ _LOOP = re.compile(r"(\w.{3,}?)(?:\W*\1)+\W*(\w.*)?$|(.{1,3}?)\3{5,}.*$")
 
 
 class Transcriber:
-    def __init__(self, whisper: Whisper, vocabulary: Phrases, words: Words) -> None:
-        self._whisper, self._vocabulary, self._words = whisper, vocabulary, words
+    def __init__(self, whisper: Whisper, terms: Phrases, words: Words) -> None:
+        self._whisper, self._terms, self._words = whisper, terms, words
 
     def transcribe(self, samples: Samples, expected: Phrases = ()) -> str:
-        """At most 28 s of speech. A one-word answer is hard to hear without its `expected` choices."""
-        encoded = self._whisper.encode(samples, max(MIN_WINDOW_S, round(len(samples) / RATE_HZ) + 2))
-        terms = expected or self._vocabulary
-        prompt = self._words.comma.join(terms) + self._words.full_stop if terms else ""
+        """At most 27 s of speech. A one-word answer is hard to hear without its `expected` choices."""
+        encoded = self._whisper.encode(samples, max(MIN_WINDOW_S, round(len(samples) / RATE_HZ) + _PADDING_S))
+        prompt = self._words.comma.join(expected) + self._words.full_stop if expected else ""
         reading = self._whisper.read(encoded, prompt, 2 * token_limit(samples))
         if reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text):
             return ""
-        return _LOOP.sub(_once, reading.text)
+        return self._with_terms(encoded, _LOOP.sub(_once, reading.text))
+
+    def _with_terms(self, encoded: StorageView, text: str) -> str:
+        """Spells the user's terms where the speech sounds like them. As a prompt, they would replace other words."""
+        heard = units(text)
+        found = [match for term in self._terms for match in matches(term, heard, _TERM_SLACK * syllables(term))]
+        chosen: list[Match] = []
+        checks = 0
+        for match in sorted(found, key=lambda match: (match.cost / syllables(match.phrase), match.start - match.end)):
+            if any(match.start < other.end and other.start < match.end for other in chosen):
+                continue
+            if match.cost:
+                before, checks = text[: heard[match.start].start], checks + 1
+                if (
+                    checks > _MAX_CHECKS
+                    or self._whisper.log_prob(encoded, match.phrase, match.phrase, before) < _TERM_FIT
+                ):
+                    continue
+            chosen.append(match)
+        for match in sorted(chosen, key=lambda match: -match.start):
+            start, end = heard[match.start].start, heard[match.end - 1].end
+            if text[start:end].casefold() != match.phrase.casefold():
+                text = text[:start] + match.phrase + text[end:]
+        return text
 
     def transcribe_recording(self, samples: Samples) -> str:
         joint = " " if self._words.full_stop.isascii() else ""
@@ -55,7 +84,7 @@ def _pieces(samples: Samples) -> Iterator[Samples]:
     )
     start = end = 0
     for span in get_speech_timestamps(samples, options):
-        if end and span["end"] - start > (MIN_WINDOW_S - 2) * RATE_HZ:
+        if end and span["end"] - start > _JOINED_S * RATE_HZ:
             yield samples[start:end]
             end = 0
         start, end = start if end else span["start"], span["end"]

@@ -1,0 +1,111 @@
+"""The benchmarks' recordings, and the ways in which a room spoils them. docs/performance.md describes the folders."""
+
+import argparse
+import contextlib
+import csv
+import functools
+import io
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from voiced.audio.files import decode, read_audio
+from voiced.audio.samples import FRAME, RATE_HZ, silence
+from voiced.language import MANDARIN
+from voiced.speech.system_voice import synthesise
+
+ROOM_NOISE = 0.0005
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    text: str
+    kind: str
+    speaker: str
+
+    @property
+    def samples(self):
+        return read_audio(self.path)
+
+    def random(self):
+        return np.random.default_rng(zlib.crc32(self.path.name.encode()))
+
+
+@dataclass(frozen=True)
+class Data:
+    """Thresholds are set on the `tune` half. Reported figures come from the `test` half."""
+
+    recorded: Path
+    corpus: Path
+    split: str
+
+    def clips(self, folder, kind=None, language="zh", split=None):
+        root = self.corpus if folder == "corpus" else self.recorded / folder
+        with (root / "manifest.tsv").open(encoding="utf-8") as manifest:
+            return [
+                Clip(root / row["file"], row["text"], row.get("kind"), row.get("speaker") or row.get("voice", ""))
+                for row in csv.DictReader(manifest, delimiter="\t")
+                if kind in (None, row.get("kind"))
+                and row.get("language", language) == language
+                and (split or self.split) in ("all", row.get("split") or _half(row["file"]))
+            ]
+
+    def spoil(self, clip, condition):
+        """The clip in that condition, after half a second of the room."""
+        samples, random = np.concatenate([silence(0.5), clip.samples, silence(0.3)]), clip.random()
+        if condition == "noise":
+            noises = self.clips("noise", split="all")
+            noise = noises[random.integers(len(noises))].samples
+            noise = np.resize(np.roll(noise, -random.integers(len(noise))), len(samples))
+            samples = samples + noise * active_level(samples) / active_level(noise) * 10 ** (-10 / 20)
+        elif condition == "room":
+            rooms = self.clips("rir", split="all")
+            samples = reverberate(samples, rooms[random.integers(len(rooms))].samples)
+        elif condition == "clipping":
+            samples = (samples * 4 / np.abs(samples).max()).clip(-1, 1)
+        elif condition == "quiet":
+            samples = samples * 0.1
+        return (samples + random.normal(0, ROOM_NOISE, len(samples))).astype(np.float32)
+
+
+def _half(name):
+    return ("tune", "test")[zlib.crc32(name.encode()) % 2]
+
+
+def active_level(samples):
+    """RMS, leaving out the silences."""
+    levels = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME).std(axis=1)
+    return max(float(np.sqrt(np.mean(levels[levels >= levels.max() / 30] ** 2))), 1e-5)
+
+
+def reverberate(samples, response):
+    response = response[max(np.argmax(np.abs(response)) - 16, 0) :][:RATE_HZ]
+    size = 1 << (len(samples) + len(response)).bit_length()
+    wet = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))[: len(samples)]
+    return wet * active_level(samples) / active_level(wet)
+
+
+@functools.cache
+def own_voice():
+    """voiced reading an answer that holds a stop phrase."""
+    answer = "参保登记可以在网上办理。开车来的请检查刹车。请带上身份证和居住证。" * 2
+    with contextlib.redirect_stdout(None):
+        return decode(io.BytesIO(synthesise(answer, MANDARIN.lines.voice)))
+
+
+def options(description, **extra):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the folder of recordings")
+    parser.add_argument("--corpus", type=Path, required=True, help="made by benchmarks.corpus")
+    parser.add_argument("--split", choices=["tune", "test", "all"], default="test")
+    for name, default in extra.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default)
+    args = parser.parse_args()
+    return Data(args.data, args.corpus, args.split), args
+
+
+def percentile(values, share):
+    return round(float(np.percentile(values, share, method="inverted_cdf"))) if len(values) else None

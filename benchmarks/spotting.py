@@ -1,0 +1,118 @@
+"""How often the spotter is right: python -m benchmarks.spotting --data D --corpus C [--only WORD]."""
+
+import functools
+import re
+from collections import Counter, deque
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+import anyio
+import numpy as np
+
+from benchmarks.data import ROOM_NOISE, Clip, options, own_voice
+from voiced.audio.samples import FRAME, FRAME_S, silence, to_frames
+from voiced.config import parse_config
+from voiced.events import Cleared, Onset
+from voiced.hearing.listener import Listener
+from voiced.hearing.recognisers import load_spotter
+from voiced.hearing.spot_files import Verdicts, spot_recording
+from voiced.language import MANDARIN
+
+CONDITIONS = ("noise", "room", "clipping", "quiet", "echo")
+HOLDS_A_STOP = re.compile("|".join([*MANDARIN.words.stop, "^停$"]))
+
+
+@dataclass(frozen=True)
+class Case:
+    row: str
+    clip: Clip
+    condition: str = "clean"
+    language: str = "zh"
+    phrase: str | None = None
+
+
+def cases(data):
+    stops, unfiltered = data.clips("clips", "stop"), data.clips("corpus", "stop")
+    yield from (Case("stop: default phrases, clear clips", clip) for clip in stops)
+    yield from (Case("stop: default phrases, unfiltered", clip) for clip in unfiltered)
+    for condition in CONDITIONS:
+        yield from (Case(f"stop: {condition}", clip, condition) for clip in stops)
+    yield from (Case("stop: English, people", clip, language="en") for clip in data.clips("en_stop"))
+    for clip in data.clips("zh_speech"):
+        if phrase := own_phrase(clip):
+            yield Case("stop: own phrase, people", clip, phrase=phrase)
+    for clip in data.clips("zh_words", split="all"):
+        yield Case(f"{'stop' if HOLDS_A_STOP.search(clip.text) else 'other'}: Mandarin words, a person", clip)
+    yield from (Case("other: near misses, clear clips", clip) for clip in data.clips("clips", "other"))
+    yield from (Case("other: near misses, unfiltered", clip) for clip in data.clips("corpus", "other"))
+    yield from (Case("other: English words, people", clip, language="en") for clip in data.clips("en_other"))
+    yield from (Case("other: English speech, people", clip, language="en") for clip in data.clips("en_speech"))
+    for language in ("zh", "en"):
+        yield from (Case(f"other: noise, {language}", clip, language=language) for clip in data.clips("noise"))
+    talk = [clip for clip in data.clips("zh_speech") if not HOLDS_A_STOP.search(clip.text)]
+    yield from (Case("other: Mandarin speech, people", clip) for clip in talk)
+
+
+def own_phrase(clip):
+    """3 or 4 syllables from a random place in the sentence."""
+    text, random = re.sub(r"[\W\s]", "", clip.text), clip.random()
+    size = int(random.integers(3, 5))
+    start = int(random.integers(max(len(text) - size, 0) + 1))
+    phrase = text[start : start + size]
+    return phrase if re.fullmatch("[\u4e00-\u9fff]{3,4}", phrase) else None
+
+
+class EchoingRoom(Verdicts):
+    """voiced talks, falls silent while it holds, and hears itself at half its level 80 ms later."""
+
+    is_held = False
+
+    def on_event(self, event):
+        if isinstance(event, Onset | Cleared):
+            self.is_held = isinstance(event, Onset)
+        return super().on_event(event)
+
+    async def run(self, spotter, user, random):
+        path = np.concatenate([[0.5], random.normal(0, 0.015, 1600) * np.exp(-np.arange(1600) / 300)])
+        answer, on_its_way = iter(to_frames(own_voice())), deque([silence(FRAME_S)] * 8)
+        sounded = silence(0.11)
+        async with anyio.create_task_group() as group:
+            listener = Listener(group, spotter, None, self)
+            for frame in to_frames(np.concatenate([silence(random.uniform(2, 4)), user, silence(1.2)])):
+                on_its_way.append(silence(FRAME_S) if self.is_held or self.stops else next(answer))
+                sounded = np.concatenate([sounded[FRAME:], on_its_way.popleft()])
+                heard = frame + np.convolve(sounded, path, "valid") + random.normal(0, ROOM_NOISE, FRAME)
+                listener.hear(heard.astype(np.float32), on_its_way[-1])
+                await listener.caught_up()
+        return self
+
+
+@functools.lru_cache(4)
+def spotter_for(language, phrase):
+    return load_spotter(parse_config({"language": language, "stop": {"phrases": phrase and [phrase]}}, "benchmark"))
+
+
+def judge(data, case):
+    spotter = spotter_for(case.language, case.phrase)
+    if case.condition == "echo":
+        return anyio.run(EchoingRoom().run, spotter, case.clip.samples, case.clip.random())
+    return anyio.run(spot_recording, spotter, data.spoil(case.clip, case.condition))
+
+
+def main():
+    data, args = options(__doc__, only="")
+    chosen = [case for case in cases(data) if args.only in case.row]
+    rows = {case.row: Counter() for case in chosen}
+    with ProcessPoolExecutor() as pool:
+        for case, verdicts in zip(chosen, pool.map(functools.partial(judge, data), chosen), strict=True):
+            verdict = "stop" if verdicts.stops else "unsure" if verdicts.unsure else "clear"
+            rows[case.row][verdict] += 1
+            if verdict != ("stop" if case.row.startswith("stop") else "clear"):
+                print(f"{verdict}\t{case.row}\t{case.clip.path.name}\t{case.phrase or case.clip.text}", flush=True)
+    print("| Set | Clips | Stop | Unsure | Clear |\n|---|---|---|---|---|")
+    for row, counts in rows.items():
+        print(f"| {row} | {counts.total()} | {counts['stop']} | {counts['unsure']} | {counts['clear']} |")
+
+
+if __name__ == "__main__":
+    main()
