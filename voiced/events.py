@@ -22,6 +22,7 @@ class Spotted:
     utterance: int
     phrase: str
     at_s: float
+    stands_alone: bool = False  # silence came before it and no object after it, whatever the transcript's commas say
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
 """voiced spot and voiced transcribe, on files."""
 
+import os
 import sys
 from collections.abc import Callable
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import anyio
 
 from voiced.audio.files import read_audio
 from voiced.audio.samples import Samples
-from voiced.cli.printing import print_json
+from voiced.cli.printing import plain, print_json
 from voiced.config import Config, load_config, parse_config
 from voiced.errors import VoicedError
 from voiced.events import Spotted
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.spot_files import spot_recording
+from voiced.hearing.whisper import WORKERS
 
 
 def settings(
@@ -35,48 +38,50 @@ def settings(
 def spot_files(config: Config, files: list[Path], *, as_json: bool) -> int:
     spotter = load_spotter(config)
 
-    def spot(file: Path, samples: Samples) -> None:
+    def spot(samples: Samples) -> tuple[dict[str, object], str]:
         verdicts = anyio.run(spot_recording, spotter, samples)
-        if as_json:
-            print_json(
-                {
-                    "file": str(file),
-                    "stops": list(map(place, verdicts.stops)),
-                    "unsure": list(map(place, verdicts.unsure)),
-                }
-            )
-        else:
-            found = [f"stop {stop.phrase} at {stop.at_s} s" for stop in verdicts.stops]
-            found += [f"unsure of {unsure.phrase} at {unsure.at_s} s" for unsure in verdicts.unsure]
-            print(f"{file}: {'; '.join(found) or 'no stop'}", flush=True)
+        found = [f"stop {stop.phrase} at {stop.at_s} s" for stop in verdicts.stops]
+        found += [f"unsure of {unsure.phrase} at {unsure.at_s} s" for unsure in verdicts.unsure]
+        fields = {"stops": list(map(place, verdicts.stops)), "unsure": list(map(place, verdicts.unsure))}
+        return dict(fields), "; ".join(found) or "no stop"
 
-    return _for_each(files, spot)
+    return _print_each(files, spot, as_json=as_json)
 
 
 def transcribe_files(config: Config, files: list[Path], *, as_json: bool) -> int:
     transcriber = load_transcriber(config)
 
-    def transcribe(file: Path, samples: Samples) -> None:
+    def transcribe(samples: Samples) -> tuple[dict[str, object], str]:
         text = transcriber.transcribe_recording(samples)
-        if as_json:
-            print_json({"file": str(file), "text": text})
-        else:
-            print(f"{file}: {text}", flush=True)
+        return {"text": text}, text
 
-    return _for_each(files, transcribe)
+    return _print_each(files, transcribe, as_json=as_json)
 
 
 def place(spotted: Spotted) -> dict[str, object]:
     return {"phrase": spotted.phrase, "at_s": spotted.at_s}
 
 
-def _for_each(files: list[Path], handle: Callable[[Path, Samples], None]) -> int:
+def _print_each(
+    files: list[Path], examine: Callable[[Samples], tuple[dict[str, object], str]], *, as_json: bool
+) -> int:
     """One unreadable file does not cost the others. Returns the exit code."""
-    code = 0
-    for file in files:
+
+    def outcome(file: Path) -> tuple[dict[str, object], str] | VoicedError:
         try:
-            handle(file, read_audio(file))
+            return examine(read_audio(file))
         except VoicedError as error:
-            print(f"voiced: {error}", file=sys.stderr)
-            code = 1
+            return error
+
+    code = 0
+    # Unlike an executor's threads, these do not outlive Ctrl-C.
+    with ThreadPool(min(os.cpu_count() or 1, WORKERS)) as pool:
+        for file, result in zip(files, pool.imap(outcome, files), strict=True):
+            if isinstance(result, VoicedError):
+                print(f"voiced: {result}", file=sys.stderr)
+                code = 1
+            elif as_json:
+                print_json({"file": str(file), **result[0]})
+            else:
+                print(plain(f"{file}: {result[1]}"), flush=True)
     return code

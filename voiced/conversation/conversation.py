@@ -37,6 +37,7 @@ class Conversation:
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
         self._early: Task | None = None
         self._latest_utterance = 0
+        self._interrupter = 0  # whoever stopped a task is talking to voiced, with or without the wake phrase
         self._dead_up_to = 0  # a stop ends the requests in these utterances, though they are not yet transcribed
         self._open_until = self._woken_until = -math.inf
         self._open_utterances: deque[int] = deque(maxlen=_REMEMBERED_ONSETS)
@@ -48,6 +49,10 @@ class Conversation:
         return bool(self._tasks.live) or self._prompts.is_speaking
 
     @property
+    def _has_task(self) -> bool:
+        return any(task is not self._early for task in self._tasks.live)
+
+    @property
     def is_settled(self) -> bool:
         """Nothing more will happen unless the user acts."""
         return not self._prompts.is_speaking and (not self._tasks.live or self._brake.state == "paused")
@@ -57,7 +62,8 @@ class Conversation:
         return (*self._words.yes[:3], *self._words.no[:2], self._words.resume[0]) if self._prompts.is_asking else ()
 
     def is_addressed(self, text: str) -> bool:
-        return self._router.is_woken(text) or (self._latest_utterance in self._open_utterances and not self.is_busy)
+        is_invited = self._latest_utterance in self._open_utterances and not self._has_task
+        return is_invited or self._router.is_woken(text)
 
     def on_event(self, event: HearingEvent) -> bool:
         match event:
@@ -66,7 +72,8 @@ class Conversation:
             case Cleared():
                 self._brake.clear(Reason.VOICE)
             case Spotted():
-                self.stop(Stop("voice", event.phrase, event.at_s), spare=event.utterance)
+                if self.stop(Stop("voice", event.phrase, event.at_s), spare=event.utterance):
+                    self._interrupter = event.utterance
             case Draft():
                 return self._on_draft(event)
             case Heard():
@@ -126,8 +133,8 @@ class Conversation:
 
     def _on_heard(self, heard: Heard) -> bool:
         is_open = self._is_open(heard.utterance, over_talk=heard.over_talk) and not heard.is_talk
-        is_busy = any(task is not self._early for task in self._tasks.live)
-        intent = self._router.route(heard.text, is_open=is_open, is_busy=is_busy, was_stopped=bool(heard.stop))
+        is_busy = self._has_task or heard.utterance == self._interrupter
+        intent = self._router.route(heard.text, is_open=is_open, is_busy=is_busy, stop=heard.stop)
         if heard.utterance <= self._dead_up_to:
             if intent.request and not self.is_busy:
                 self._prompts.say(self._lines.stopped)

@@ -24,6 +24,8 @@ class Pauses:
     def pause(self, reason: Reason) -> None:
         if reason not in self._brake.reasons:
             self._brake.shut(reason)
+            if reason is not Reason.UNSURE:
+                self._prompts.say(self._lines.hearing_lost if reason is Reason.DEAF else self._lines.paused)
             self._waits[reason] = anyio.CancelScope()
             self._group.start_soon(self._wait, reason, self._waits[reason])
 
@@ -42,7 +44,6 @@ class Pauses:
                 else:
                     self._stop(Stop("voice" if answer else "timeout"))
             else:
-                self._prompts.say(self._lines.hearing_lost if reason is Reason.DEAF else self._lines.paused)
                 await anyio.sleep(PAUSE_PATIENCE_S)
                 self._stop(Stop("timeout"))
 

@@ -1,12 +1,14 @@
 """Decides what a transcript means: a request, a command, or nothing for voiced."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from voiced.config import Config
+from voiced.events import Spotted
 from voiced.hearing.phrases import StopPhrases, starts_with, syllables
-from voiced.hearing.sounds import OTHER_TONE, SLURRED, Match, Unit, matches, units
+from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, closest, matches, units
 from voiced.language import Phrases, Words
 
 _WAKE_SLACK = 0.18  # for each syllable
@@ -43,6 +45,8 @@ class Router:
             for phrase in words.resume
         ]
         known += [(filler, None) for filler in words.fillers]
+        # Hearing asks about the same words on every frame.
+        self._wake_end = functools.lru_cache(16)(self._find_wake_end)
         self._known = sorted(known, key=lambda entry: -len(units(entry[0])))
 
     @classmethod
@@ -50,9 +54,9 @@ class Router:
         words = config.locale.words
         return cls(words, config.wake_phrases, StopPhrases(config.stop_phrases, words))
 
-    def route(self, text: str, *, is_open: bool, is_busy: bool = False, was_stopped: bool = False) -> Intent:
-        """`is_open`: a request needs no wake phrase. `was_stopped`: the spotter heard a stop phrase in this speech."""
-        wake_end = self._wake_end(text)
+    def route(self, text: str, *, is_open: bool, is_busy: bool = False, stop: Spotted | None = None) -> Intent:
+        """`is_open`: a request needs no wake phrase. `stop`: what the spotter heard in this speech."""
+        wake_end, was_stopped = self._wake_end(text), stop is not None
         before, text = text[: wake_end or 0], _from(text, wake_end or 0)
         is_woken = wake_end is not None
         heard = units(text)
@@ -66,10 +70,15 @@ class Router:
             rest = _from(text, heard[max(match.end for match in clauses) - 1].end)
             is_for_us = is_woken or is_open or (is_busy and is_stop)
             return Intent(Command.STOP if is_stop else None, self._if_asks(rest) if is_for_us else None, is_woken)
-        if was_stopped and not before and not any(match.cost <= SLURRED for match in stops):
-            # The transcript garbled the stop phrase, which must not pass for a request.
-            rest = text[heard[max(match.end for match in stops) - 1].end :] if stops else text
-            return Intent(Command.STOP, self._if_asks(_from(rest, 0)), is_woken)
+        if stop and (stop.stands_alone or not (before or any(match.cost <= SLURRED for match in stops))):
+            # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
+            place = closest(stop.phrase, heard)
+            rest = (
+                _from(text, heard[place.end - 1].end)
+                if place and place.cost <= syllables(stop.phrase) * HALF_WRONG
+                else ""
+            )
+            return Intent(Command.STOP, self._if_asks(rest) if is_woken or is_open or is_busy else None, is_woken)
 
         is_whole, commands, length = self._commands(heard, negated)
         command = min(commands, key=lambda kind: kind.value, default=None)
@@ -92,7 +101,7 @@ class Router:
         endings = ([unit.text for unit in units(ending)] for ending in self._words.unfinished_endings)
         return len(spelled) > 2 and all(spelled[-len(ending) :] != ending for ending in endings)
 
-    def _wake_end(self, text: str) -> int | None:
+    def _find_wake_end(self, text: str) -> int | None:
         heard = units(text)
         found = (
             match

@@ -108,7 +108,7 @@ class Listener:
         is_cleared = len(self._reviews) == 1 and len(utterance.frames) - review.spotted_to <= 2 * MAX_HOP
         if not self._is_long_talk(review) or not is_cleared or review.candidate or review.stop or review.unsure:
             return
-        if not self._transcriber or (review.transcribed_to and not self._audience.is_addressed(review.text)):
+        if not self._transcriber or review.transcribed_to:
             utterance.is_talk = True
             self._segmenter.background.begin()
 
@@ -118,7 +118,7 @@ class Listener:
             return False
         # An utterance that has only just begun gets time to show its wake phrase.
         talked = len(utterance.frames) if utterance.over_talk else self._segmenter.background.talk_frames
-        return talked >= AFTER_FRAMES and len(utterance.frames) > 200
+        return talked >= AFTER_FRAMES and len(utterance.frames) > 200 and not self._audience.is_addressed(review.text)
 
     def _draft(self, review: Review) -> None:
         utterance = review.utterance

@@ -34,7 +34,9 @@ class StopPhrases:
         while not heard[start].opens_clause and self._is_padding(heard[start - 1], match):
             start -= 1
         # Whisper often makes one syllable out of a breath.
-        return (heard[start].opens_clause or start == 1) and self.ends_clause(match, heard)
+        is_first = heard[start].opens_clause or start == 1
+        # 先别查了 is a sentence in itself, with or without a comma before it.
+        return (is_first or len(units(match.phrase)) > 2) and self.ends_clause(match, heard)
 
     def ends_clause(self, match: Match, heard: Sequence[Unit]) -> bool:
         end = match.end

@@ -77,7 +77,8 @@ class Review:
         if end > self.spotted_to:
             self.spotted_to, self.candidate = end, finding.phrase if finding.verdict is Verdict.CANDIDATE else None
         if finding.phrase and finding.verdict >= Verdict.UNSURE and not self.stop:
-            spotted = Spotted(self.utterance.number, finding.phrase, round((self.utterance.origin + end) * FRAME_S, 2))
+            at_s = round((self.utterance.origin + end) * FRAME_S, 2)
+            spotted = Spotted(self.utterance.number, finding.phrase, at_s, finding.stands_alone)
             self.stop, self.unsure = (spotted, None) if finding.verdict is Verdict.STOP else (None, spotted)
 
     def speech_end(self) -> int:

@@ -5,6 +5,7 @@ is weighed against what the model hears without the prompt.
 """
 
 import functools
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -17,9 +18,12 @@ from voiced.language import Words
 # The numbers in this file are set on the `tune` half of the benchmark data.
 _SLACK = 0.3
 _SURE_SYLLABLES = 4  # nothing that follows a phrase this long can make it another word
+_SURE_MARGIN = 3
 _UNSURE_BAND = 1.0
 _MID_SENTENCE_MARGIN = 0.5
 _CLEAR_TONE = 5.5  # a lead over a lookalike that only a well-spoken tone gives
+
+_SIDE_THREADS = ThreadPoolExecutor(2, "spotter")
 
 
 class Verdict(IntEnum):
@@ -42,6 +46,7 @@ class Finding:
     verdict: Verdict
     phrase: str | None
     partial: str
+    stands_alone: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,10 +87,14 @@ class _Pass:
     def __init__(self, spotter: Spotter, window: Window) -> None:
         self._whisper, self._stops, self._words = spotter.whisper, spotter.stops, spotter.words
         self._prompt, self._window = spotter.prompt, window
+        self._early_plain: Future[str] | None = None
         # Whisper needs some silence after the speech.
         self._encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
 
     def finding(self) -> Finding:
+        if self._window.ends_in_pause or self._window.candidate:
+            # These passes decide, and will need both readings. The other core takes one.
+            self._early_plain = _SIDE_THREADS.submit(self._read, "")
         partial = self._read(self._prompt)
         proposals: dict[str, _Place | None] = dict(self._places(partial, _SLACK))
         if proposals or self._window.ends_in_pause:
@@ -94,15 +103,21 @@ class _Pass:
         best = Finding(Verdict.CLEAR, None, partial)
         for phrase, proposal in proposals.items():
             if best.verdict < Verdict.STOP and (verdict := self._weigh(phrase, proposal)) > best.verdict:
-                best = Finding(verdict, phrase, partial)
+                best = Finding(verdict, phrase, partial, self._stands_alone(proposal))
         return best
+
+    def _stands_alone(self, proposal: _Place | None) -> bool:
+        if proposal is None or proposal.match.start > 1 or self._window.starts_mid_speech:
+            return False
+        has_ended = self._window.ends_in_pause or proposal.is_followed
+        return has_ended and self._stops.is_clause(proposal.match, proposal.heard)
 
     def _read(self, prompt: str) -> str:
         return without_repeats(self._whisper.read(self._encoded, prompt, token_limit(self._window.samples)).text)
 
     @functools.cached_property
     def _plain(self) -> str:
-        return self._read("")
+        return self._early_plain.result() if self._early_plain else self._read("")
 
     def _places(self, text: str, slack: float) -> dict[str, _Place]:
         """The best place of each of the two likeliest phrases."""
@@ -154,7 +169,7 @@ class _Pass:
             return Verdict.STOP if ends_clause else Verdict.CLEAR if at_pause else Verdict.CANDIDATE
         # Whisper completes a word of which it has heard half.
         is_complete = at_pause or rival.is_followed or self._window.candidate == phrase
-        return Verdict.STOP if is_complete or (size >= _SURE_SYLLABLES and margin > 3) else Verdict.CANDIDATE
+        return Verdict.STOP if is_complete or (size >= _SURE_SYLLABLES and margin > _SURE_MARGIN) else Verdict.CANDIDATE
 
     def _margin(self, phrase: str, proposal: _Place, rival: _Place) -> float:
         """By how much the evidence for the phrase passes the bar."""

@@ -18,6 +18,7 @@ from voiced.audio.samples import RATE_HZ, Samples, silence
 from voiced.errors import VoicedError
 from voiced.hearing.vocabulary import KEPT_IDS_FILE, Vocabulary
 
+WORKERS = 3
 _DECODER_POSITIONS = 448
 _MAX_PROMPT_TOKENS = 150
 
@@ -36,7 +37,7 @@ class Whisper:
     def __init__(self, folder: Path, language: str, device: str) -> None:
         try:
             # One thread a pass: threads that wait for each other crawl on a busy machine. Passes run side by side.
-            self._model = WhisperModel(str(folder), device, compute_type="int8", cpu_threads=1, num_workers=3)
+            self._model = WhisperModel(str(folder), device, compute_type="int8", cpu_threads=1, num_workers=WORKERS)
             is_multilingual = self._model.model.is_multilingual or (folder / KEPT_IDS_FILE).exists()
             tokenizer = Tokenizer(self._model.hf_tokenizer, is_multilingual, "transcribe", language)
             self._vocabulary = Vocabulary(tokenizer, folder)

@@ -39,10 +39,9 @@ class Extract(TypedDict):
 def extract(body: bytes, content_type: str) -> Extract:
     # Imported here, so that only the worker pays their memory.
     import trafilatura
-    from trafilatura.utils import detect_encoding
     from w3lib.encoding import html_to_unicode
 
-    _, html = html_to_unicode(content_type, body, auto_detect_fun=lambda raw: detect_encoding(raw)[0])
+    _, html = html_to_unicode(content_type, body)
     if content_type.startswith("text/plain") or (tree := trafilatura.load_html(html)) is None:
         text = html.strip() if content_type.startswith("text/plain") else ""
         return Extract(
