@@ -1,0 +1,192 @@
+"""voiced against the loopback world, at three depths: typed, with scripted hearing, and from sound."""
+
+import itertools
+import json
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import anyio
+import numpy as np
+import yaml
+
+from tests.world import PATIENCE_S
+from voiced import paths
+from voiced.assistant import open_assistant
+from voiced.audio.files import Recording, read_audio
+from voiced.audio.playback import Player
+from voiced.config import parse_config
+from voiced.conversation.conversation import Conversation
+from voiced.conversation.typed import TypedQuestions
+from voiced.daemon import open_daemon
+from voiced.events import Cleared, Heard, Onset, Spotted
+from voiced.gateway.proxy import Proxies
+from voiced.speech.voice import Voice
+
+ROOT = Path(__file__).parent.parent
+VOICED = [sys.executable, "-m", "voiced"]
+
+
+def fixture(name):
+    return ROOT / "audio_fixtures" / f"{name}.flac"
+
+
+def sound(name):
+    return read_audio(fixture(name))
+
+
+def settings(world, *, model=True, **changes):
+    return {
+        "llm": {"base_url": f"{world.url}/v1", "model": "scripted"} if model else {},
+        "search": {"provider": "searxng", "base_url": world.url},
+        "sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}],
+        "budget": {"request_timeout_s": 60},
+        **changes,
+    }
+
+
+def write_config(world, **changes):
+    paths.config_file().parent.mkdir(exist_ok=True)
+    paths.config_file().write_text(yaml.safe_dump(settings(world, **changes)), encoding="utf-8")
+
+
+def voiced(*arguments, **options):
+    command = [*VOICED, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, **options)
+
+
+def audit(event=None):
+    lines = (line for path in sorted(paths.audit_folder().glob("*")) for line in path.read_bytes().splitlines())
+    return [entry for entry in map(json.loads, lines) if event in (None, entry["event"])]
+
+
+class Typed:
+    def __init__(self, config, assistant):
+        self.brake, self.tasks = assistant.brake, assistant.tasks
+        self._questions = TypedQuestions(config, assistant.tasks, assistant.tasks.stop)
+
+    async def ask(self, text="居住证怎么办理", allow=(), confirm=None):
+        return await self._questions.ask(text, allow, confirm)
+
+    def begin(self, text="居住证怎么办理"):
+        return self.tasks.submit(text, None)
+
+    async def until(self, condition):
+        """Checks each time that voiced has run out of work."""
+        with anyio.fail_after(PATIENCE_S):
+            while await anyio.wait_all_tasks_blocked() or not condition():
+                pass
+
+
+@asynccontextmanager
+async def typed(world, proxies=None, **changes):
+    config = parse_config(settings(world, **changes), "test")
+    async with open_assistant(config, paths.audit_folder(), Proxies(proxies or {})) as assistant:
+        yield Typed(config, assistant)
+
+
+class Ears:
+    """Stands where the speaker would, and gives tests the audio clock to wait on."""
+
+    def __init__(self):
+        self.frames = self.sounding_frames = 0
+        self._tick = anyio.Event()
+
+    def hear(self, frame):
+        self.frames += 1
+        self.sounding_frames += bool(np.abs(frame).max() > 0.01)
+        tick, self._tick = self._tick, anyio.Event()
+        tick.set()
+
+    async def until(self, condition):
+        with anyio.fail_after(PATIENCE_S):
+            while not condition():
+                await self._tick.wait()
+
+    async def sound(self, frames=20):
+        goal = self.sounding_frames + frames
+        await self.until(lambda: self.sounding_frames >= goal)
+
+    async def sounding_in(self, frames):
+        before, goal = self.sounding_frames, self.frames + frames
+        await self.until(lambda: self.frames >= goal)
+        return self.sounding_frames - before
+
+
+class NotedVoice(Voice):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.sentences = []
+
+    async def samples(self, sentence):
+        self.sentences.append(sentence)
+        return await super().samples(sentence)
+
+
+class Scripted:
+    """The conversation with its real voice, told what hearing would report. The speaker runs at ten times speed."""
+
+    def __init__(self, config, assistant):
+        self.brake, self.tasks, self.ears = assistant.brake, assistant.tasks, Ears()
+        self.voice = NotedVoice(Player(assistant.brake), config.locale.lines.voice)
+        self.conversation = Conversation(assistant.group, config, assistant.brake, assistant.tasks, self.voice)
+        self.tell, self._numbers = self.conversation.on_event, itertools.count(1)
+
+    def onset(self):
+        self.tell(Onset(number := next(self._numbers)))
+        return number
+
+    def say(self, text, stop=None, unsure=None, **facts):
+        number = self.onset()
+        spotted = Spotted(number, stop or unsure, 0)
+        if stop:
+            self.tell(spotted)
+        self.tell(Heard(number, text, stop and spotted, unsure and spotted, **facts))
+        self.tell(Cleared())
+
+    async def settled(self):
+        await self.ears.until(lambda: self.conversation.is_settled)
+
+    async def asked(self):
+        await self.ears.until(lambda: self.conversation.expected_words)
+
+    async def play(self):
+        while True:
+            for _ in range(10):
+                self.ears.hear(self.voice.player.pull())
+            await anyio.sleep(0.01)
+
+
+@asynccontextmanager
+async def scripted(world, **changes):
+    config = parse_config(settings(world, **changes), "test")
+    async with open_assistant(config, paths.audit_folder(), Proxies({})) as assistant:
+        stage = Scripted(config, assistant)
+        assistant.group.start_soon(stage.play)
+        yield stage
+
+
+class Live:
+    """The whole pipeline in real time, with the real recogniser."""
+
+    def __init__(self):
+        self.microphone, self.ears, self.daemon = Recording(), Ears(), None
+
+    async def say(self, name):
+        """Returns once voiced has made up its mind about the recording."""
+        self.microphone.say(sound(name))
+        await self.ears.until(lambda: self.microphone.is_over and self.daemon.listener.is_idle)
+
+    @property
+    def state(self):
+        return self.daemon.conversation.status()["state"]
+
+
+@asynccontextmanager
+async def live(world, **changes):
+    config, stage = parse_config(settings(world, **changes), "test"), Live()
+    async with open_daemon(
+        config, paths.audit_folder(), Proxies({}), stage.microphone, stage.ears.hear
+    ) as stage.daemon:
+        yield stage

@@ -1,0 +1,78 @@
+"""`voiced run` through sounddevice and a virtual sound server."""
+
+import os
+import sys
+
+import pytest
+
+from tests.sound_server import SoundServer, running
+from tests.stage import audit, sound, write_config
+from tests.test_hearing import clatter
+from tests.world import says
+
+ANSWER = "开车来的请先检查刹车。刹车。停止缴费以后可以补缴。请带上身份证。"
+# A sound server converts to any format, so a device that offers only one is put in front of it.
+ONLY_48K_STEREO = """
+import sounddevice as sd
+from voiced.__main__ import main
+def strict(stream):
+    def checked(rate, block, device, channels, *rest, **more):
+        if (rate, channels) != (48000, 2):
+            raise sd.PortAudioError("Invalid sample rate")
+        return stream(rate, block, device, channels, *rest, **more)
+    return checked
+sd.InputStream, sd.OutputStream = strict(sd.InputStream), strict(sd.OutputStream)
+sd.query_devices = lambda *_: {"default_samplerate": 48000.0, "max_input_channels": 2, "max_output_channels": 2}
+main()
+"""
+
+
+def ask_and_stop(server, world):
+    seen = len(world.hung_up)
+    world.script.clear()
+    world.script += [world.fetches("/slow")] * 3
+    server.say(sound("zh_question"))
+    world.wait(lambda: len(world.paths) > seen)
+    server.say(sound("zh_brake_long"))
+    world.wait(lambda: len(world.hung_up) > seen)
+
+
+def test_a_48_khz_stereo_device(world):
+    write_config(world)
+    with SoundServer() as server:
+        server.start()
+        with running(command=[sys.executable, "-c", ONLY_48K_STEREO]):
+            ask_and_stop(server, world)
+    assert (world.paths, audit("stop")[0]["source"]) == (["/slow"], "voice")
+
+
+def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(world):
+    write_config(world)
+    bare = {name: value for name, value in os.environ.items() if name.startswith(("XDG_", "PULSE_", "HOME"))}
+    with SoundServer() as server, running(env=bare) as daemon:
+        for _ in range(2):
+            daemon.wait_for_line("No microphone")
+            server.start()
+            daemon.wait_for_line("input is working")
+            ask_and_stop(server, world)
+            server.stop()
+    assert world.paths == ["/slow"] * 2
+
+
+@pytest.mark.parametrize(("interjection", "status"), [(None, "done"), ("cough", "done"), ("zh_dont_look", "stopped")])
+def test_voiced_hears_its_own_answer(world, interjection, status):
+    write_config(world)
+    world.script += [says(ANSWER * (3 if status == "stopped" else 1))] * 3
+    with SoundServer(echo=True) as server:
+        server.start()
+        with running() as daemon:
+            server.say(sound("zh_question"))
+            if interjection:
+                # Silence takes its time to play, and the answer is under way by its end.
+                server.say(0 * clatter(4))
+                server.say(clatter(1) if interjection == "cough" else sound(interjection))
+            daemon.wait_for_line("Task")
+    ended = audit("end")[-1]
+    assert (ended["status"], ended["text"] == ANSWER) == (status, status == "done")
+    if not interjection:
+        assert sum(hold["trace_id"] == ended["trace_id"] for hold in audit("hold")) <= 2

@@ -1,0 +1,207 @@
+import gzip
+import select
+import socket
+import socketserver
+import ssl
+import struct
+import threading
+
+import anyio
+import httpx
+import pytest
+import trustme
+
+from tests.stage import audit, typed
+from tests.world import GUIDE, World
+from voiced.brake import Reason, Stop
+from voiced.config import Site
+from voiced.errors import VoicedError
+from voiced.gateway import transport
+from voiced.gateway.proxy import Proxies
+from voiced.gateway.sites import SiteList
+
+pytestmark = pytest.mark.anyio
+S2 = [{"host": "127.0.0.1", "level": "S2", "min_interval_s": 0}]
+
+
+async def tool_result(world, reply, **changes):
+    world.script.append(reply)
+    async with typed(world, **changes) as stage:
+        await stage.ask()
+    return world.chats[-1][-1]["content"]
+
+
+async def test_a_hold_keeps_the_next_request_until_it_ends(world):
+    world.script += [world.fetches("/slow"), world.fetches("/guide")]
+    async with typed(world) as stage:
+        task = stage.begin()
+        await world.until(lambda: world.paths)
+        stage.brake.shut(Reason.VOICE)
+        world.release()
+        await stage.until(lambda: task.turn.sources)
+        assert world.connections == 2
+        stage.brake.clear(Reason.VOICE)
+        await task.done.wait()
+    assert world.paths == ["/slow", "/guide"]
+
+
+async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(world, monkeypatch):
+    authority, server_side, client_side = (
+        trustme.CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        ssl.create_default_context(),
+    )
+    authority.issue_cert("127.0.0.1").configure_cert(server_side)
+    authority.configure_trust(client_side)
+    monkeypatch.setattr(transport, "_tls_context", lambda: client_side)
+    with World(tls=server_side).running() as site:
+        world.script.append(site.fetches("/guide"))
+        async with typed(world) as stage:
+            task, held_write, gate = stage.begin(), anyio.Event(), stage.brake.gate
+            await site.until(lambda: site.connections)
+            await anyio.wait_all_tasks_blocked()
+            monkeypatch.setattr(stage.brake, "gate", lambda: held_write.set() or gate())
+            stage.brake.shut(Reason.VOICE)
+            site.may_shake_hands.set()
+            with anyio.fail_after(10):
+                await held_write.wait()
+            stage.tasks.stop(Stop("command"))
+            await task.done.wait()
+        assert not site.requests
+    assert audit("end")[0]["sent"] == {"model": 1}
+
+
+async def test_an_unlisted_host_is_refused_at_every_hop(world):
+    with World().running() as other:
+        world.pages["/moved"] = (302, {"Location": f"{other.url}/guide"}, b"")
+        sites = [{"host": f"127.0.0.1:{world.server_port}", "level": "S1"}]
+        assert "not on the site list" in await tool_result(world, other.fetches("/guide"), sites=sites)
+        assert "not on the site list" in await tool_result(world, world.fetches("/moved"), sites=sites)
+        assert not other.connections
+
+
+async def test_a_site_gets_no_cookies_credentials_or_model_key(world, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    world.pages["/moved"] = (302, {"Location": "/guide", "Set-Cookie": "id=1"}, b"")
+    world.url = world.url.replace("//", "//name:word@")
+    reply = world.fetches("/moved")
+    world.url = world.url.replace("name:word@", "")
+    assert "年满十六周岁" in await tool_result(world, reply)
+    assert world.requests[0].headers["authorization"] == "Bearer secret"
+    assert not any({"cookie", "authorization"} & request.headers.keys() for request in world.requests[1:3])
+
+
+@pytest.mark.parametrize(
+    ("page", "cause"),
+    [
+        ((302, {"Location": "/page"}, b""), "redirects more than"),
+        ((302, {"Location": "file:///etc/hostname"}, b""), "not an http"),
+        ((403, {}, b""), "needs a login"),
+        ((500, {}, b""), "HTTP 500"),
+        ((200, {"Content-Type": "image/png"}, b"x"), "only web pages"),
+        ((200, {"Content-Type": "text/html"}, b"<html><script>go()</script></html>"), "no readable text"),
+        ((200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(6_000_000))), "larger than 5 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_the_model_is_told_why_a_page_failed(world, page, cause):
+    world.pages["/page"] = page
+    assert cause in await tool_result(world, world.fetches("/page"))
+
+
+async def test_a_slow_page_times_out_and_is_closed(world):
+    assert "did not finish" in await tool_result(world, world.fetches("/slow"), budget={"request_timeout_s": 0.2})
+    await world.until(lambda: world.hung_up)
+
+
+async def test_an_s2_site_is_not_touched_without_approval(world):
+    asked = []
+
+    async def refuse(question):
+        asked.append(question)
+        return False
+
+    world.script += [world.fetches("/guide"), [{"content": "没有。"}], world.fetches("/guide", "/guide?2")]
+    async with typed(world, sites=S2) as stage:
+        report = await stage.ask()
+        assert (report["status"], "--allow 127.0.0.1" in report["error"]) == ("needs_approval", True)
+        await stage.ask(confirm=refuse)
+        assert (world.paths, len(asked)) == ([], 1)
+        world.script.append(world.fetches("/guide"))
+        assert (await stage.ask(allow=["127.0.0.1"]))["status"] == "done"
+    assert world.paths == ["/guide"]
+
+
+@pytest.mark.parametrize(
+    ("address", "is_listed"),
+    [
+        ("http://www.gov.cn", True),
+        ("https://RSJ.Beijing.GOV.cn.:8443/a", True),
+        ("http://政务.gov.cn", True),
+        ("http://evilgov.cn", False),
+        ("http://www.gov.cn.example.test", False),
+        ("http://www.gov.cn@example.test", False),
+    ],
+)
+def test_hosts_match_by_label(address, is_listed):
+    assert bool(SiteList([Site(host="*.gov.cn")]).find(httpx.URL(address))) == is_listed
+
+
+async def test_requests_go_through_an_http_proxy_unless_bypassed(world):
+    with World().running() as proxy:
+        proxy.script.append(world.fetches("/guide"))
+        async with typed(world, proxies={"http": proxy.url}) as stage:
+            await stage.ask()
+        assert proxy.requests[1].target == f"{world.url}/guide"
+        assert not world.connections
+        await tool_result(world, world.fetches("/guide"), proxies={"http": proxy.url, "no": "127.0.0.0/8"})
+        assert (world.paths, proxy.connections) == (["/guide"], 3)
+
+
+class Socks5(socketserver.BaseRequestHandler):
+    def handle(self):
+        client = self.request
+        client.recv(16)
+        client.sendall(b"\5\0")
+        (port,) = struct.unpack(">H", client.recv(64)[-2:])
+        self.server.ports.append(port)
+        with socket.create_connection(("127.0.0.1", port)) as target:
+            client.sendall(b"\5\0\0\1" + bytes(6))
+            while data := (source := select.select([client, target], [], [])[0][0]).recv(65536):
+                (target if source is client else client).sendall(data)
+
+
+async def test_requests_go_through_a_socks_proxy(world):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Socks5) as proxy:
+        proxy.ports = []
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        proxies = {"all": f"socks://127.0.0.1:{proxy.server_address[1]}"}
+        assert "年满十六周岁" in await tool_result(world, world.fetches("/guide"), proxies=proxies)
+        proxy.shutdown()
+    assert proxy.ports == [world.server_port] * 3
+
+
+@pytest.mark.parametrize(
+    ("bypass", "is_direct"),
+    [
+        ("gov.cn", True),
+        (".gov.cn", True),
+        ("*.gov.cn", True),
+        ("a, www.gov.cn:80", True),
+        ("*", True),
+        ("ov.cn", False),
+    ],
+)
+def test_the_bypass_list(bypass, is_direct):
+    assert (Proxies({"http": "127.0.0.1:1", "no": bypass}).choose("http", "www.gov.cn", 80) is None) == is_direct
+
+
+def test_a_bad_proxy_is_named_without_its_password():
+    with pytest.raises(VoicedError, match="HTTPS_PROXY") as caught:
+        Proxies({"https": "ftp://me:secret@127.0.0.1"})
+    assert "secret" not in str(caught.value)
+
+
+async def test_a_gzipped_page_is_read(world):
+    world.pages["/page"] = (200, {"Content-Encoding": "gzip"}, gzip.compress(GUIDE.encode()))
+    assert "年满十六周岁" in await tool_result(world, world.fetches("/page"))

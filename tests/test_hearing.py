@@ -1,0 +1,204 @@
+"""The real recogniser on synthetic recordings. Audio time stands still during each pass."""
+
+import functools
+import gc
+import tracemalloc
+
+import anyio
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.stage import sound
+from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames
+from voiced.config import Config, parse_config
+from voiced.events import Cleared, Heard, Onset
+from voiced.hearing.listener import Listener
+from voiced.hearing.recognisers import load_spotter, load_transcriber
+from voiced.hearing.spot_files import Verdicts, spot_recording
+from voiced.hearing.spotter import Finding, Verdict
+
+pytestmark = pytest.mark.anyio
+QUIET = silence(FRAME_S)
+
+
+def in_room(*parts):
+    samples = np.concatenate([silence(0.5), *parts, silence(0.3)])
+    return samples + noise(len(samples) / RATE_HZ, 0.0005)[: len(samples)]
+
+
+def noise(seconds, level):
+    return np.random.default_rng(0).normal(0, level, round(seconds * RATE_HZ)).astype(np.float32)
+
+
+def clatter(seconds):
+    """Knocks and hums of many pitches and lengths."""
+    random, time = np.random.default_rng(1), np.arange(RATE_HZ) / RATE_HZ
+    bursts = [
+        (np.sin(2 * np.pi * random.uniform(100, 1500) * time) + random.normal(0, random.random(), RATE_HZ))
+        * np.exp(-time * random.uniform(2, 30))
+        for _ in range(seconds)
+    ]
+    return (0.2 * np.concatenate(bursts)).astype(np.float32)
+
+
+class Notes(Verdicts):
+    def __init__(self):
+        super().__init__()
+        self.frame, self.events, self.held = 0, [], []
+
+    def on_event(self, event):
+        self.events.append((self.frame, event))
+        return super().on_event(event)
+
+    def of(self, kind):
+        return [(frame, event) for frame, event in self.events if isinstance(event, kind)]
+
+    @property
+    def is_held(self):
+        return bool(moves := self.of(Onset | Cleared)) and isinstance(moves[-1][1], Onset)
+
+
+async def listen(samples, spotter=None, transcriber=None):
+    notes = Notes()
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, spotter or load_spotter(Config()), transcriber, notes)
+        for notes.frame, frame in enumerate(to_frames(np.concatenate([samples, silence(1.5)]))):
+            listener.hear(frame, QUIET)
+            await listener.caught_up()
+            notes.held.append(notes.is_held)
+    return notes
+
+
+async def spot(name, **changes):
+    config = parse_config({"language": name[:2], **changes}, "test")
+    return await spot_recording(load_spotter(config), in_room(sound(name)))
+
+
+@pytest.mark.parametrize("name", ["zh_brake", "zh_dont_look", "zh_cancel", "zh_brake_thrice", "en_stop"])
+async def test_a_stop_phrase_stops_once(name):
+    assert len((await spot(name)).stops) == 1
+
+
+@pytest.mark.parametrize("name", ["zh_brake_long", "zh_mid_sentence", "zh_brake_then_ask", "en_never_mind"])
+async def test_the_stop_comes_before_the_sentence_ends(name):
+    (stop,) = (await spot(name)).stops
+    assert stop.at_s < 0.5 + len(sound(name)) / RATE_HZ - 0.4
+
+
+@pytest.mark.parametrize(
+    "name",
+    "zh_filler zh_dont_stop zh_listen_to_news zh_estate zh_parking zh_wait zh_follow_up en_other en_dont_stop".split(),
+)
+async def test_other_speech_is_cleared(name):
+    assert await spot(name) == Verdicts()
+
+
+async def test_a_users_own_phrase_replaces_the_defaults():
+    own = {"stop": {"phrases": ["芝麻关门"]}}
+    assert [stop.phrase for stop in (await spot("zh_own_phrase", **own)).stops] == ["芝麻关门"]
+    assert not (await spot("zh_brake", **own)).stops
+
+
+async def test_the_hold_comes_within_five_frames_and_lasts_through_the_speech():
+    notes = await listen(in_room(speech := sound("zh_estate")))
+    assert not any(notes.held[:50])
+    assert all(notes.held[55 : 50 + len(to_frames(speech))])
+    assert not notes.held[-1]
+
+
+async def test_a_minute_of_noise_gives_no_stop_no_words_and_only_short_holds():
+    samples = np.concatenate([clatter(40), noise(20, 0.05)])
+    notes = await listen(samples, transcriber=load_transcriber(Config()))
+    assert (notes.stops, notes.unsure) == ([], [])
+    assert not any(event.text for _, event in notes.of(Heard))
+    assert np.mean(notes.held) < 0.35
+    assert load_transcriber(Config()).transcribe_recording(samples) == ""
+
+
+async def test_a_soft_first_syllable_is_kept():
+    speech = sound("zh_question")
+    speech[: RATE_HZ // 4] *= 0.12
+    ((_, heard),) = (await listen(in_room(speech), transcriber=load_transcriber(Config()))).of(Heard)
+    assert heard.text.startswith("你好助手")
+
+
+async def test_a_hesitation_does_not_end_the_utterance():
+    notes = await listen(in_room(sound("zh_wake"), silence(0.55), sound("zh_follow_up")))
+    assert len(notes.of(Heard)) == 1
+
+
+async def test_endless_talk_becomes_background_and_a_louder_stop_is_still_heard():
+    samples = np.tile(sound("zh_talk"), 2) * 0.3
+    at, stop = 20 * RATE_HZ, sound("zh_dont_look")
+    samples[at : at + len(stop)] += stop
+    notes = await listen(in_room(samples))
+    assert all(notes.held[60:500])
+    assert np.mean(notes.held[1000:2000]) < 0.2
+    assert [20.5 < stop.at_s < 23 for stop in notes.stops] == [True]
+
+
+def test_transcripts_are_simplified_and_spell_the_users_terms():
+    def transcript(**stt):
+        return load_transcriber(parse_config({"stt": stt}, "test")).transcribe(in_room(sound("zh_question")))
+
+    assert "灵活就业参保的办理指南" in transcript()
+    assert "凌霍就业" in transcript(vocabulary=["凌霍就业"])
+    assert "医保" not in transcript(vocabulary=["医保"])
+
+
+class Tally:
+    """Stands in for the recogniser where only the scheduling is under test."""
+
+    window_frames = 260
+
+    def __init__(self):
+        self.windows = []
+
+    def judge(self, window):
+        self.windows = [*self.windows[-50:], window]
+        return Finding(Verdict.CLEAR, None, "")
+
+
+@functools.cache
+def pieces():
+    return [sound("zh_brake"), sound("zh_estate"), clatter(1), silence(0.15), silence(0.5), silence(1)]
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=5))
+async def test_every_hold_ends_and_utterances_come_in_order(order):
+    notes = await listen(in_room(*(pieces()[number] for number in order)), Tally())
+    numbers = [event.utterance for _, event in notes.of(Heard)]
+    assert numbers == sorted(set(numbers))
+    assert bool(numbers) or min(order) > 1
+    assert not notes.held[-1]
+
+
+async def test_slow_hearing_lengthens_the_hold_and_skips_no_audio():
+    notes, spotter, speech = Notes(), Tally(), sound("zh_question")
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, spotter, None, notes)
+        # No pass can finish while the event loop is kept busy.
+        for frame in to_frames(in_room(speech, silence(2))):
+            listener.hear(frame, QUIET)
+        assert notes.is_held
+        await listener.caught_up()
+    assert not notes.is_held
+    assert len(spotter.windows) >= len(speech) / RATE_HZ / 0.6
+
+
+async def test_memory_levels_off_under_endless_talk():
+    talk, sizes = to_frames(np.concatenate([sound("zh_talk")] * 3 + [clatter(4)])), []
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, Tally(), None, Verdicts())
+        tracemalloc.start()
+        for _ in range(3):
+            for frame in talk:
+                listener.hear(frame.copy(), QUIET)
+                await listener.caught_up()
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+        tracemalloc.stop()
+    assert sizes[2] - sizes[1] < talk.nbytes / 10

@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from voiced.config import Config
+from voiced.conversation.routing import Command, Intent, Router
+from voiced.events import Spotted
+from voiced.hearing.sounds import closest, matches, units, without_repeats
+
+ZH, EN = Router.of(Config()), Router.of(Config(language="en"))
+STOPS = st.builds(Spotted, phrase=st.just("刹车"), stands_alone=st.booleans())
+SYLLABLES = "刹车先别查了停止取消不要医保你好助手，。 a"
+
+
+@pytest.mark.parametrize(
+    "text", ["刹车", "剎車", "煞車！", "杀车", "先別查了", "停", "嗯，停止吧", "刹车刹车刹车", "不用继续了"]
+)
+def test_stop_phrases_in_any_spelling(text):
+    assert ZH.route(text, is_open=False, is_busy=True) == Intent(Command.STOP)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("刹车，改查医保", Intent(Command.STOP, "改查医保")),
+        ("别查了，我自己来", Intent(Command.STOP)),
+        ("等一下，先别查了", Intent(Command.STOP)),
+        ("查一下医保先别查了", Intent(Command.STOP)),
+        ("不要继续", Intent(Command.STOP)),
+        ("不要停", Intent(Command.RESUME)),
+        ("别停", Intent(Command.RESUME)),
+        ("好的，继续", Intent(Command.RESUME)),
+        ("等一下", Intent(Command.PAUSE)),
+        ("暂停", Intent(Command.PAUSE)),
+        ("嗯，对", Intent(Command.YES)),
+        ("不用", Intent(Command.NO)),
+        ("不可以", Intent(Command.NO)),
+        ("嗯", Intent()),
+        ("", Intent()),
+        ("停车场在哪里", Intent(request="停车场在哪里")),
+        ("听一下新闻", Intent(request="听一下新闻")),
+    ],
+)
+def test_mandarin_during_a_task(text, expected):
+    assert ZH.route(text, is_open=True, is_busy=True) == expected
+
+
+@pytest.mark.parametrize("text", ["医保停止缴费怎么办", "取消闹钟"])
+def test_a_request_that_holds_a_stop_phrase_goes_through_whole(text):
+    assert ZH.route(text, is_open=True, stop=Spotted(1, "停止", 0)).request == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Stop.", Intent(Command.STOP)),
+        ("Nevermind", Intent(Command.STOP)),
+        ("Stop, look up parking fees instead", Intent(Command.STOP, "look up parking fees instead")),
+        ("Don't stop", Intent(Command.RESUME)),
+        ("Hold on", Intent(Command.PAUSE)),
+        ("Where is the nearest bus stop?", Intent(request="Where is the nearest bus stop?")),
+    ],
+)
+def test_english_during_a_task(text, expected):
+    assert EN.route(text, is_open=True, is_busy=True) == expected
+
+
+def test_a_request_needs_the_wake_phrase():
+    assert ZH.route("居住证怎么办理", is_open=False) == Intent()
+    assert ZH.route("你好住手，居住证怎么办理", is_open=False) == Intent(None, "居住证怎么办理", is_woken=True)
+    assert ZH.route("你好，小王", is_open=False) == Intent()
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("刷出", None),
+        ("刷出改查医保", "改查医保"),
+        ("你好助手，居住证怎么办理刹车", None),
+        ("你好助手，居住证怎么办理刷出", None),
+        ("你好助手，居住证怎么办理", None),
+    ],
+)
+def test_a_stop_that_the_transcript_garbles_or_runs_together_still_ends_what_came_before(text, asked):
+    intent = ZH.route(text, is_open=True, stop=Spotted(1, "刹车", 0, stands_alone=True))
+    assert (intent.command, intent.request) == (Command.STOP, asked)
+
+
+@given(st.text(SYLLABLES, max_size=14) | st.text(max_size=14), st.booleans(), st.booleans(), st.none() | STOPS)
+def test_any_transcript_routes_and_a_request_is_its_own_words(text, is_open, is_busy, stop):
+    for router in (ZH, EN):
+        request = router.route(text, is_open=is_open, is_busy=is_busy, stop=stop).request
+        assert request is None or text.endswith(request)
+
+
+@given(st.text("医保卡怎么办理", max_size=6), st.text("医保卡怎么办理", max_size=6))
+def test_a_phrase_is_found_wherever_it_stands(before, after):
+    (match,) = matches("先别查了", units(f"{before}先別茶了{after}"), 0.3)
+    assert (match.start, match.end) == (len(before), len(before) + 4)
+
+
+def test_costs_rise_with_the_distance_in_sound():
+    costs = [closest("刹车", units(heard)).cost for heard in ("沙车", "沙撤", "撒车", "沙出", "卡车", "沙发")]
+    assert costs == sorted(set(costs))
+
+
+@given(st.sampled_from(["刹车", "不要停止", "never mind "]), st.integers(1, 5), st.integers(0, 3))
+def test_whisper_starting_over_is_cut(said, times, rest):
+    assert without_repeats(said * times + said[:rest]).strip() == said.strip()

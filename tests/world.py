@@ -1,0 +1,187 @@
+"""The other side, on loopback: a site, a search service and a scripted model server that note what they see."""
+
+import json
+import select
+import threading
+from collections import deque
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import anyio
+
+PATIENCE_S = 40
+STALL = object()
+GUIDE = """<html><head><meta charset="utf-8"><title>指南</title>
+<meta name="ArticleTitle" content="灵活就业参保办理指南">
+<meta name="SiteName" content="示例市人社局"><meta name="PubDate" content="2026-03-02 09:30"></head><body><article>
+<p>本指南说明灵活就业人员怎样参加社会保险，适用于全市各区的经办机构和服务窗口。</p>
+<h2>一、办理条件</h2><p>年满十六周岁。</p><h2>二、所需材料</h2><p>1.身份证</p><p>2.居住证</p>
+<h2>三、办理时限</h2><p>五个工作日。</p><h2>四、办理地点</h2><p>政务服务中心。</p></article></body></html>"""
+
+
+@dataclass
+class Request:
+    method: str
+    target: str
+    headers: dict
+    body: bytes
+
+    @property
+    def path(self):
+        return urlsplit(self.target).path
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+def says(*pieces):
+    """A model reply. STALL leaves the stream open until `World.release`."""
+    return [piece if piece is STALL else {"content": piece} for piece in pieces]
+
+
+def calls(*wanted):
+    return [
+        {"tool_calls": [{"index": at, "id": f"call_{at}", "function": {"name": name, "arguments": json.dumps(values)}}]}
+        for at, (name, values) in enumerate(wanted)
+    ]
+
+
+class World(ThreadingHTTPServer):
+    """Paths under /slow download until `release`. `pages` maps any other path to (status, headers, body)."""
+
+    daemon_threads = True
+
+    def __init__(self, tls=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        self.tls = tls
+        self.pages = {"/guide": (200, {"Content-Type": "text/html"}, GUIDE.encode())}
+        self.script = deque()
+        self.requests, self.hung_up = [], []
+        self.connections = 0
+        self.released, self.may_shake_hands = threading.Event(), threading.Event()
+        self._news = threading.Condition()
+
+    def fetches(self, *paths):
+        return calls(*(("fetch_page", {"url": self.url + path}) for path in paths))
+
+    def finds(self, *hits):
+        results = [{"url": url if "://" in url else self.url + url, "title": title} for url, title in hits]
+        self.pages["/search"] = (200, {"Content-Type": "application/json"}, json.dumps({"results": results}).encode())
+
+    @property
+    def paths(self):
+        return [request.path for request in self.requests if not request.path.startswith("/v1")]
+
+    @property
+    def chats(self):
+        return [request.json["messages"] for request in self.requests if request.path.startswith("/v1")]
+
+    @property
+    def questions(self):
+        return [chat[-1]["content"] for chat in self.chats if chat[-1]["role"] == "user"]
+
+    def release(self):
+        self.released.set()
+
+    def wait(self, condition):
+        with self._news:
+            assert self._news.wait_for(condition, PATIENCE_S), f"the server saw only {self.paths}, {self.questions}"
+
+    async def until(self, condition):
+        await anyio.to_thread.run_sync(self.wait, condition)
+
+    @contextmanager
+    def noting(self):
+        with self._news:
+            yield
+            self._news.notify_all()
+
+    def finish_request(self, request, client_address):
+        with self.noting():
+            self.connections += 1
+        if self.tls:
+            self.may_shake_hands.wait(PATIENCE_S)
+            request = self.tls.wrap_socket(request, server_side=True)
+        with request:
+            super().finish_request(request, client_address)
+
+    def handle_error(self, request, client_address):
+        """Hanging up is what is being tested."""
+
+    @contextmanager
+    def running(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        with self:
+            try:
+                yield self
+            finally:
+                self.release()
+                self.shutdown()
+
+
+class Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def do_GET(self):
+        world = self.server
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(self.command, self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        is_chat = request.path == "/v1/chat/completions" and request.path not in world.pages
+        with world.noting():
+            reply = world.script.popleft() if is_chat and world.script else says("好的。")
+            world.requests.append(request)
+        if is_chat:
+            self.stream(reply)
+        elif request.path.startswith("/slow"):
+            self.begin(200, {"Content-Type": "text/html"})
+            if self.stall():
+                self.wfile.write(GUIDE.encode())
+        else:
+            status, headers, content = world.pages.get(request.path, (404, {}, b""))
+            self.begin(status, headers)
+            self.wfile.write(content)
+
+    do_POST = do_GET  # noqa: N815
+
+    def begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def stream(self, reply):
+        self.begin(200, {"Content-Type": "text/event-stream"})
+        for delta in reply:
+            if delta is STALL and not self.stall():
+                return
+            if delta is not STALL:
+                self.wfile.write(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n".encode())
+        self.wfile.write(b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n')
+
+    def stall(self):
+        """Returns whether the client stayed."""
+        while not self.server.released.is_set():
+            if select.select([self.connection], [], [], 0.01)[0]:
+                with self.server.noting():
+                    self.server.hung_up.append(urlsplit(self.path).path)
+                return False
+        return True
+
+
+def owed_results(messages):
+    """The tool calls that are not directly followed by their one result, and results that answer no call."""
+    owed, faults = [], []
+    for message in messages:
+        if message["role"] == "tool":
+            owed.remove(message["tool_call_id"]) if message["tool_call_id"] in owed else faults.append(message)
+        else:
+            faults += owed
+            owed = [call["id"] for call in message.get("tool_calls", [])]
+    return faults + owed
