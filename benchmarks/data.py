@@ -5,6 +5,7 @@ import contextlib
 import csv
 import functools
 import io
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from voiced.language import MANDARIN
 from voiced.speech.system_voice import synthesise
 
 ROOM_NOISE = 0.0005
+HOLDS_A_STOP = re.compile("|".join([*MANDARIN.words.stop, "^停$"]))
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ class Data:
                 and (split or self.split) in ("all", row.get("split") or _half(row["file"]))
             ]
 
+    def sentences(self, split=None):
+        return [clip for clip in self.clips("zh_speech", split=split) if not HOLDS_A_STOP.search(clip.text)]
+
+    def talk(self, level):
+        """People reading one sentence after another, with hardly a gap."""
+        return np.concatenate([at_level(trimmed(clip.samples), level) for clip in self.sentences()])
+
     def spoil(self, clip, condition):
         """The clip in that condition, after half a second of the room."""
         samples, random = np.concatenate([silence(0.5), clip.samples, silence(0.3)]), clip.random()
@@ -79,6 +88,15 @@ def active_level(samples):
     """RMS, leaving out the silences."""
     levels = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME).std(axis=1)
     return max(float(np.sqrt(np.mean(levels[levels >= levels.max() / 30] ** 2))), 1e-5)
+
+
+def at_level(samples, level):
+    return (samples * level / active_level(samples)).astype(np.float32)
+
+
+def trimmed(samples):
+    loud = np.flatnonzero(np.abs(samples) > np.abs(samples).max() / 10)
+    return samples[max(loud[0] - 10 * FRAME, 0) : loud[-1] + 20 * FRAME]
 
 
 def reverberate(samples, response):

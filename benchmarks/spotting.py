@@ -9,17 +9,15 @@ from dataclasses import dataclass
 import anyio
 import numpy as np
 
-from benchmarks.data import ROOM_NOISE, Clip, options, own_voice
+from benchmarks.data import HOLDS_A_STOP, ROOM_NOISE, Clip, options, own_voice
 from voiced.audio.samples import FRAME, FRAME_S, silence, to_frames
 from voiced.config import parse_config
 from voiced.events import Cleared, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter
 from voiced.hearing.spot_files import Verdicts, spot_recording
-from voiced.language import MANDARIN
 
 CONDITIONS = ("noise", "room", "clipping", "quiet", "echo")
-HOLDS_A_STOP = re.compile("|".join([*MANDARIN.words.stop, "^停$"]))
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,7 @@ def cases(data):
     yield from (Case("other: English speech, people", clip, language="en") for clip in data.clips("en_speech"))
     for language in ("zh", "en"):
         yield from (Case(f"other: noise, {language}", clip, language=language) for clip in data.clips("noise"))
-    talk = [clip for clip in data.clips("zh_speech") if not HOLDS_A_STOP.search(clip.text)]
-    yield from (Case("other: Mandarin speech, people", clip) for clip in talk)
+    yield from (Case("other: Mandarin speech, people", clip) for clip in data.sentences())
 
 
 def own_phrase(clip):

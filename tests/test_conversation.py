@@ -199,7 +199,7 @@ async def test_an_early_request_runs_no_tool_until_the_turn_ends(world, wake, ta
     world.script.append(world.fetches("/guide"))
     async with scripted(world, wake=wake) as stage:
         number = stage.onset()
-        assert stage.tell(Draft(number, text, over_talk=False))
+        assert stage.tell(Draft(number, text))
         stage.tell(Cleared())
         await world.until(lambda: world.chats)
         assert (await stage.ears.sounding_in(200), world.paths) == (0, [])

@@ -31,7 +31,6 @@ class Draft:
 
     utterance: int
     text: str
-    over_talk: bool
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,8 @@ class Heard:
     stop: Spotted | None = None
     unsure: Spotted | None = None
     over_talk: bool = False  # it began while there was background talk
-    is_talk: bool = False  # it was that talk itself, or never came to an end
+    is_talk: bool = False  # it was that talk itself
+    is_cut: bool = False  # it never came to an end
 
 
 HearingEvent = Onset | Cleared | Spotted | Draft | Heard

@@ -124,7 +124,7 @@ class Conversation:
         return utterance in self._open_utterances and (is_invited or not over_talk)
 
     def _on_draft(self, draft: Draft) -> bool:
-        intent = self._router.route(draft.text, is_open=self._is_open(draft.utterance, over_talk=draft.over_talk))
+        intent = self._router.route(draft.text, is_open=draft.utterance in self._open_utterances)
         is_live = draft.utterance > self._dead_up_to and self._config.llm.base_url is not None
         if intent.command or not intent.request or not is_live or not self._router.sounds_complete(intent.request):
             return False
@@ -132,14 +132,16 @@ class Conversation:
         return True
 
     def _on_heard(self, heard: Heard) -> bool:
-        is_open = self._is_open(heard.utterance, over_talk=heard.over_talk) and not heard.is_talk
+        is_open = self._is_open(heard.utterance, over_talk=heard.over_talk) and not (heard.is_talk or heard.is_cut)
         is_busy = self._has_task or heard.utterance == self._interrupter
         intent = self._router.route(heard.text, is_open=is_open, is_busy=is_busy, stop=heard.stop)
         if heard.utterance <= self._dead_up_to:
             if intent.request and not self.is_busy:
                 self._prompts.say(self._lines.stopped)
             return bool(intent.request)
-        if heard.is_talk and not intent.is_woken:
+        if heard.is_talk and not heard.unsure:
+            return intent.is_woken and not heard.stop and self._on_wake(heard)
+        if heard.is_talk:
             intent = Intent()
         if self._early and self._early.turn.question == intent.request:
             self._early.turn.ended.set()
@@ -155,9 +157,17 @@ class Conversation:
         if intent.request:
             self._request(intent.request)
         elif intent.is_woken and not is_obeyed:
-            self._woken_until = anyio.current_time() + AFTER_WAKE_S
-            self._prompts.say(self._lines.listening)
+            self._on_wake(heard)
         return is_obeyed or intent.is_woken or bool(intent.request)
+
+    def _on_wake(self, heard: Heard) -> bool:
+        """The wake phrase came alone, or amid talk from which the question could not be told apart."""
+        self._woken_until = anyio.current_time() + AFTER_WAKE_S
+        if self._latest_utterance > heard.utterance:
+            self._open_utterances.append(self._latest_utterance)
+        else:
+            self._prompts.say(self._lines.listening)
+        return True
 
     def _obey(self, intent: Intent, heard: Heard, *, is_open: bool) -> bool:
         match intent.command:

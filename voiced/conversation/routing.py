@@ -8,7 +8,7 @@ from enum import Enum, auto
 from voiced.config import Config
 from voiced.events import Spotted
 from voiced.hearing.phrases import StopPhrases, starts_with, syllables
-from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, closest, matches, units
+from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, matches, units
 from voiced.language import Phrases, Words
 
 _WAKE_SLACK = 0.18  # for each syllable
@@ -72,12 +72,9 @@ class Router:
             return Intent(Command.STOP if is_stop else None, self._if_asks(rest) if is_for_us else None, is_woken)
         if stop and (stop.stands_alone or not (before or any(match.cost <= SLURRED for match in stops))):
             # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
-            place = closest(stop.phrase, heard)
-            rest = (
-                _from(text, heard[place.end - 1].end)
-                if place and place.cost <= syllables(stop.phrase) * HALF_WRONG
-                else ""
-            )
+            places = matches(stop.phrase, heard, HALF_WRONG * syllables(stop.phrase))
+            ends = [heard[place.end - 1].end for place in places if place.end - place.start == len(units(stop.phrase))]
+            rest = _from(text, ends[0] if ends else len(text))
             return Intent(Command.STOP, self._if_asks(rest) if is_woken or is_open or is_busy else None, is_woken)
 
         is_whole, commands, length = self._commands(heard, negated)

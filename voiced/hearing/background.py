@@ -1,6 +1,7 @@
 """Tells when talk has become background, like a television, and how loud it is."""
 
 from collections import deque
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,18 +14,20 @@ class Background:
         self.is_on = False
         self.peak_db = 0.0  # all but a few of its frames are quieter than this
         self.talk_frames = 0
-        self._levels_db: deque[float] = deque(maxlen=800)
+        self._levels_db: deque[float] = deque(maxlen=1000)
         self._silent_frames = 0
 
-    def note_talk(self, level_db: float | None) -> None:
-        """One frame of an utterance, with its level if it is voiced."""
+    def note_talk(self, *, is_audible: bool) -> None:
+        """One frame of an utterance."""
         self.talk_frames += 1
-        if level_db is not None:
+        if is_audible:
             self._silent_frames = 0
-            # The user's louder voice may nudge the level up, but must not become it.
-            self._levels_db.append(min(level_db, self.peak_db + 1) if self.is_on else level_db)
         if self.is_on and self.talk_frames % 50 == 0:
             self.begin()
+
+    def learn(self, levels_db: Iterable[float]) -> None:
+        """The levels of speech that was not meant for voiced."""
+        self._levels_db.extend(levels_db)
 
     def note_silence(self) -> None:
         self._silent_frames += 1
@@ -33,7 +36,7 @@ class Background:
 
     def begin(self) -> None:
         self.is_on = True
-        self.peak_db = float(np.percentile(self._levels_db or [0], 98))
+        self.peak_db = float(np.percentile(self._levels_db or [0], 97))
 
     def forget(self) -> None:
         self.is_on, self.talk_frames = False, 0

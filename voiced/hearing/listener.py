@@ -12,7 +12,7 @@ from anyio.abc import TaskGroup
 
 from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
-from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset
+from voiced.events import Cleared, Draft, HearingEvent, Onset
 from voiced.hearing.background import AFTER_FRAMES
 from voiced.hearing.review import MAX_HOP, Review
 from voiced.hearing.segmenter import Segmenter
@@ -90,16 +90,18 @@ class Listener:
         for review in tuple(self._reviews):
             if review.utterance.has_ended and review.is_spotted and (review.is_transcribed or not self._transcriber):
                 self._reviews.remove(review)
-                self._finish(review.heard())
+                self._finish(review)
             elif not review.utterance.is_talk:
                 return
 
-    def _finish(self, heard: Heard) -> None:
-        background = self._segmenter.background
+    def _finish(self, review: Review) -> None:
+        background, heard = self._segmenter.background, review.heard()
         if self._audience.on_event(heard) or heard.stop:
-            if not heard.over_talk:
+            if not heard.over_talk and not heard.is_cut:
                 background.forget()
-        elif background.talk_frames >= AFTER_FRAMES:
+            return
+        background.learn(review.utterance.levels_db)
+        if background.talk_frames >= AFTER_FRAMES:
             background.begin()
 
     def _promote(self, review: Review) -> None:
@@ -110,6 +112,8 @@ class Listener:
             return
         if not self._transcriber or review.transcribed_to:
             utterance.is_talk = True
+            self._segmenter.background.learn(utterance.levels_db)
+            utterance.levels_db.clear()
             self._segmenter.background.begin()
 
     def _is_long_talk(self, review: Review) -> bool:
@@ -127,8 +131,10 @@ class Listener:
             return
         is_ready = review.is_spotted and review.is_transcribed and not (review.stop or review.unsure)
         is_only_voice = self._holders == {review} and not utterance.is_sounding
-        if is_ready and is_only_voice and not utterance.has_ended and not self._audience.is_busy:
-            review.is_drafted = self._audience.on_event(Draft(utterance.number, review.text, utterance.over_talk))
+        is_news = review.transcribed_to > review.offered_to and not utterance.has_ended
+        if is_ready and is_only_voice and is_news and not self._audience.is_busy:
+            review.offered_to = review.transcribed_to
+            review.is_drafted = self._audience.on_event(Draft(utterance.number, review.text))
             self._had_draft = review if review.is_drafted else self._had_draft
 
     def _update_hold(self) -> None:
@@ -154,7 +160,8 @@ class Listener:
         if is_urgent and self._passes and not utterance.has_ended and not self._is_long_talk(review):
             return  # the spotter comes first
         if self._transcriber and utterance.is_speech and not self._is_transcribing and not review.is_transcribed:
-            is_due = utterance.has_ended if utterance.is_talk else utterance.is_paused
+            # Over talk, a pause may be only a quiet syllable.
+            is_due = utterance.has_ended if utterance.is_talk or utterance.over_talk else utterance.is_paused
             if is_due or (not review.transcribed_to and self._is_long_talk(review)):
                 self._is_transcribing = True
                 self._group.start_soon(self._transcribe, self._transcriber, review)
@@ -176,7 +183,7 @@ class Listener:
 
     async def _transcribe(self, transcriber: Transcriber, review: Review) -> None:
         voiced_to, samples = review.utterance.voiced_to, review.utterance.samples(0, review.speech_end())
-        expected = self._audience.expected_words if len(review.utterance.frames) < 200 else ()
+        expected = self._audience.expected_words if review.utterance.voiced_frames < 100 else ()
         review.text = await anyio.to_thread.run_sync(transcriber.transcribe, samples, expected)
         review.transcribed_to, self._is_transcribing = voiced_to, False
         self._after_job()

@@ -26,6 +26,7 @@ class Review:
     unsure: Spotted | None = None
     text: str = ""
     transcribed_to: int = 0
+    offered_to: int = 0
     is_drafted: bool = False
 
     @property
@@ -82,11 +83,19 @@ class Review:
             self.stop, self.unsure = (spotted, None) if finding.verdict is Verdict.STOP else (None, spotted)
 
     def speech_end(self) -> int:
-        return min(self.utterance.voiced_to + _TAIL, len(self.utterance.frames))
+        return min(self.utterance.voiced_to + _TAIL * (1 + self.utterance.over_talk), len(self.utterance.frames))
 
     def heard(self) -> Heard:
         utterance = self.utterance
-        return Heard(utterance.number, self.text, self.stop, self.unsure, utterance.over_talk, utterance.is_talk)
+        return Heard(
+            utterance.number,
+            self.text,
+            self.stop,
+            self.unsure,
+            utterance.over_talk,
+            utterance.is_talk,
+            utterance.is_cut,
+        )
 
     def _clause_start(self, end: int) -> int:
         starts = self.utterance.clause_starts

@@ -20,7 +20,9 @@ _PROOF = 35  # a sound that Silero has not called speech by then is noise
 _SHORTEST_SPEECH = 10
 _WARY = 300
 _OVERLAP = 150  # talk that is cut at MAX_LENGTH goes on with this much repeated, so that no phrase is split
-_LOUDER_DB = 4
+_LOUDER_DB = 3
+_LOOK_BACK = 100  # over talk, the wake phrase may begin well before a syllable stands out
+_LONG = 800  # from here on, only the loudest voice keeps an utterance going
 
 
 @dataclass(eq=False)
@@ -31,13 +33,16 @@ class Utterance:
     clause_starts: list[int]
     over_talk: bool  # it began while there was background talk
     is_talk: bool  # it is that talk itself
+    onset: int
     voiced_to: int
     pauses: list[int] = field(default_factory=list)
+    levels_db: list[float] = field(default_factory=list)  # of its audible frames, unless it is talk
     voiced_frames: int = 0
     peak_db: float = -100
     is_speech: bool = False
     is_sounding: bool = True
     has_ended: bool = False
+    is_cut: bool = False  # it reached MAX_LENGTH
 
     @property
     def quiet_frames(self) -> int:
@@ -83,7 +88,8 @@ class Segmenter:
         if not is_foreground and self._louder_run >= ONSET:
             if not is_wary:
                 self._silero.restart(frame.samples for frame in list(self._recent)[-10:])
-            return self._begin(lead=PRE_ROLL if is_wary or self._echo_before() else 8, is_talk=False)
+            lead = PRE_ROLL if is_wary or self._echo_before() else 8
+            return self._begin(lead, is_talk=False, pre_roll=_LOOK_BACK if background.is_on else PRE_ROLL)
         if utterance:
             utterance.frames.append(samples)
             return self._follow(utterance, level, is_loud, is_echo=frame.is_echo)
@@ -116,6 +122,7 @@ class Segmenter:
             clause_starts=[max(len(frames) - lead, 0)],
             over_talk=self.background.is_on,
             is_talk=is_talk,
+            onset=len(frames),
             voiced_to=len(frames),
         )
         return self.current
@@ -125,9 +132,8 @@ class Segmenter:
         is_audible = is_loud and (probability > 0.2 or not self._silero_agreed)
         stands_over_talk = utterance.over_talk and not utterance.is_talk
         # Over talk, a question ends with its speaker. Elsewhere the bar only leaves out the room's ring.
-        bar_db = (
-            max(self.background.peak_db + 1, utterance.peak_db - 11) if stands_over_talk else utterance.peak_db - 30
-        )
+        bar_db = utterance.peak_db - (12 if stands_over_talk or (length > _LONG and not utterance.is_talk) else 30)
+        bar_db = max(bar_db, self.background.peak_db + 0.5) if stands_over_talk else bar_db
         utterance.is_sounding = is_loud and level > bar_db
         if is_audible and utterance.is_sounding:
             if utterance.quiet_frames > CLAUSE_GAP and not stands_over_talk:
@@ -140,20 +146,25 @@ class Segmenter:
         )
 
         if not utterance.is_speech:
-            if utterance.quiet_frames > 15 or (length > PRE_ROLL + _PROOF and not self._silero_agreed):
+            if utterance.quiet_frames > 15 or (length > utterance.onset + _PROOF and not self._silero_agreed):
                 self._wary_until, self._noise_db = self._position + _WARY, utterance.peak_db
                 self.end()
             return None
-        self.background.note_talk(level if is_audible else None)
+        self.background.note_talk(is_audible=is_audible)
+        if is_audible and utterance.is_talk:
+            self.background.learn([level])
+        elif is_audible:
+            utterance.levels_db.append(level)
         if not is_audible and not is_echo:
             self.background.note_silence()
         if utterance.quiet_frames >= PAUSE * (1 + stands_over_talk) and not utterance.is_paused:
             utterance.pauses.append(length)
         # Silero takes a moment to recognise renewed speech, so a fresh sound puts off the end.
-        if utterance.quiet_frames >= END + 20 * utterance.is_sounding:
+        if utterance.quiet_frames >= END + 20 * (utterance.is_sounding or stands_over_talk):
             self.end()
         elif length >= MAX_LENGTH:
-            utterance.is_talk = True
+            utterance.is_cut = True
+            self.background.learn(utterance.levels_db)
             self.background.begin()
             return self._begin(lead=_OVERLAP, is_talk=True, pre_roll=_OVERLAP)
         return None
