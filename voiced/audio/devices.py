@@ -19,7 +19,7 @@ from voiced.config import Audio
 from voiced.errors import VoicedError
 
 # Less makes the speaker underrun; more delays its silence.
-LATENCY_S = 0.04
+_LATENCY_S = {"input": 0.04, "output": 0.03}
 _CHECK_S = 0.5
 _STALLED_S = 1.0
 _MAX_BACKLOG_FRAMES = 3000
@@ -85,7 +85,13 @@ class _Device:
         self._buffer = self._buffer[:0]
         stream_type = portaudio().InputStream if self.kind == "input" else portaudio().OutputStream
         stream = stream_type(
-            rate_hz, round(rate_hz * FRAME_S), self._name, channels, "float32", LATENCY_S, callback=self._on_block
+            rate_hz,
+            round(rate_hz * FRAME_S),
+            self._name,
+            channels,
+            "float32",
+            _LATENCY_S[self.kind],
+            callback=self._on_block,
         )
         self._stream, self._last_block_at = stream, time.monotonic()
         stream.start()

@@ -148,9 +148,10 @@ class _Pass:
 
         if lookalike := self._words.lookalikes.get(phrase):
             # A command takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
-            if margin > -_UNSURE_BAND and self._lead(phrase, lookalike, rival) < (-1 if ends_clause else _CLEAR_TONE):
+            is_command = ends_clause and self._stops.is_clause(match, rival.heard)
+            if margin > -_UNSURE_BAND and self._lead(phrase, lookalike, rival) < (-1 if is_command else _CLEAR_TONE):
                 if at_pause:
-                    return Verdict.UNSURE if ends_clause else Verdict.CLEAR
+                    return Verdict.UNSURE if is_command else Verdict.CLEAR
                 return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
         elif proposal and proposal.is_followed and size > 1:
             ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
