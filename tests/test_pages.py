@@ -23,6 +23,7 @@ def test_a_page_reads_the_same_however_it_is_encoded(body, content_type):
     "text",
     [
         "一、申请条件\n甲\n二、申请材料\n乙\n三、办理流程\n丁\n四、办结时限\n丙",
+        "一、分梯度申报条件：找准定位\n甲\n二、要带哪些材料？\n乙\n三、申报渠道\n丁\n四、审批的时限\n丙",
         "【受理条件】甲\n【所需材料】乙\n【承诺时限】丙\n【咨询电话】丁",
         "| 办理条件 | 甲 |\n|---|---|\n| 办理材料 | 乙 |\n| 法定办结时限 | 丙 |\n| 收费标准 | 丁 |",
         "## Who can apply?\n甲\n## What you need\n乙\n## Processing time\n丙\n## Other\n丁",

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that the quick ones stay quick."""
 
+import io
 import logging
 import os
 import sys
@@ -133,6 +134,8 @@ def models(config: ConfigFile = None) -> None:
 
 
 def run_command() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
     try:

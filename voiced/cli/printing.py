@@ -3,7 +3,7 @@ import re
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode(), flush=True)
+    print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
 def plain(text: str) -> str:

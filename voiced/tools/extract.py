@@ -23,7 +23,12 @@ _HEADING = re.compile(
     r"(?:\s*[】\]:：|]+\s*(?P<rest>.*)|[?？]?)",
     re.IGNORECASE,
 )
-_NEW_PART = re.compile(r"#|[一二三四五六七八九十]+、")
+_NEW_PART = re.compile(r"#|[一二三四五六七八九十]+、|0\d ")
+# For guides that word their headings freely: "一、分梯度申报条件".
+_LOOSE_HEADING = re.compile(
+    "(?P<conditions>条件|人群范围|(?:参保|申[请报]|报名)要求)|(?P<materials>材料|资料)|(?P<time_limit>时限|需要多久)"
+)
+_LONGEST_HEADING = 24
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})")
 
 
@@ -70,19 +75,22 @@ def extract(body: bytes, content_type: str) -> Extract:
 
 def sections(text: str) -> dict[str, str]:
     """The conditions, materials and time limit, each from its first heading to the next heading of any kind."""
-    found: dict[str, list[str]] = {}
+    standard: dict[str, list[str]] = {}
+    loose: dict[str, list[str]] = {}
     current: list[str] = []
     for line in filter(None, (line.strip().strip("| ") for line in text.splitlines())):
         if heading := _HEADING.fullmatch(line):
-            name = next((name for name in _SECTION_NAMES if heading[name]), None)
             current = [heading["rest"]] if heading["rest"] else []
-            if name and not found.get(name):
-                found[name] = current
+            found, name = standard, next((name for name in _SECTION_NAMES if heading[name]), None)
         elif _NEW_PART.match(line):
-            current = []
-        elif any(map(str.isalnum, line)):
-            current.append(line)
-    return {name: "\n".join(lines) for name, lines in found.items() if lines}
+            current, words = [], _LOOSE_HEADING.search(line) if len(line) <= _LONGEST_HEADING else None
+            found, name = loose, words and words.lastgroup
+        else:
+            current += [line] if any(map(str.isalnum, line)) else []
+            continue
+        if name and not found.get(name):
+            found[name] = current
+    return {name: "\n".join(lines) for name in _SECTION_NAMES if (lines := standard.get(name) or loose.get(name))}
 
 
 def _iso_date(text: str) -> str | None:
