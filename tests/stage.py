@@ -149,7 +149,7 @@ class Scripted:
         await self.ears.until(lambda: self.conversation.is_settled)
 
     async def asked(self):
-        await self.ears.until(lambda: self.conversation.expected_words)
+        await self.ears.until(lambda: self.conversation.is_asking)
 
     async def play(self):
         while True:

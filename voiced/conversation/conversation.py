@@ -18,7 +18,6 @@ from voiced.conversation.tasks import Task, Tasks
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted
 from voiced.gateway.permits import Approval, Decision
-from voiced.language import Phrases
 from voiced.speech.voice import Voice
 
 APPROVAL_PATIENCE_S = 15
@@ -58,8 +57,8 @@ class Conversation:
         return not self._prompts.is_speaking and (not self._tasks.live or self._brake.state == "paused")
 
     @property
-    def expected_words(self) -> Phrases:
-        return (*self._words.yes[:3], *self._words.no[:2], self._words.resume[0]) if self._prompts.is_asking else ()
+    def is_asking(self) -> bool:
+        return self._prompts.is_asking
 
     def is_addressed(self, text: str) -> bool:
         is_invited = self._latest_utterance in self._open_utterances and not self._has_task

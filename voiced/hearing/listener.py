@@ -18,7 +18,6 @@ from voiced.hearing.review import MAX_HOP, Review
 from voiced.hearing.segmenter import Segmenter
 from voiced.hearing.spotter import Finding, Spotter
 from voiced.hearing.transcriber import Transcriber
-from voiced.language import Phrases
 
 _MAX_TALK_BACKLOG = 3
 _MAX_PASSES = 2
@@ -28,9 +27,6 @@ class Audience(Protocol):
     @property
     def is_busy(self) -> bool:
         """Whether there is anything for a stop to end."""
-
-    @property
-    def expected_words(self) -> Phrases: ...
 
     def is_addressed(self, text: str) -> bool:
         """Whether speech that begins with these words is meant for voiced."""
@@ -183,8 +179,7 @@ class Listener:
 
     async def _transcribe(self, transcriber: Transcriber, review: Review) -> None:
         voiced_to, samples = review.utterance.voiced_to, review.utterance.samples(0, review.speech_end())
-        expected = self._audience.expected_words if review.utterance.voiced_frames < 100 else ()
-        review.text = await anyio.to_thread.run_sync(transcriber.transcribe, samples, expected)
+        review.text = await anyio.to_thread.run_sync(transcriber.transcribe, samples)
         review.transcribed_to, self._is_transcribing = voiced_to, False
         self._after_job()
 

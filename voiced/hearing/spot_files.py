@@ -8,7 +8,6 @@ from voiced.audio.samples import FRAME_S, Samples, silence, to_frames
 from voiced.events import Heard, HearingEvent, Spotted
 from voiced.hearing.listener import Listener
 from voiced.hearing.spotter import Spotter
-from voiced.language import Phrases
 
 
 @dataclass
@@ -18,7 +17,6 @@ class Verdicts:
     stops: list[Spotted] = field(default_factory=list)
     unsure: list[Spotted] = field(default_factory=list)
     is_busy: bool = True
-    expected_words: Phrases = ()
 
     def is_addressed(self, text: str) -> bool:
         return False

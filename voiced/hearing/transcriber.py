@@ -33,11 +33,11 @@ class Transcriber:
     def __init__(self, whisper: Whisper, terms: Phrases, words: Words) -> None:
         self._whisper, self._terms, self._words = whisper, terms, words
 
-    def transcribe(self, samples: Samples, expected: Phrases = ()) -> str:
-        """At most 27 s of speech. A one-word answer is hard to hear without its `expected` choices."""
+    def transcribe(self, samples: Samples) -> str:
+        """At most 27 s of speech."""
         encoded = self._whisper.encode(samples, max(MIN_WINDOW_S, round(len(samples) / RATE_HZ) + _PADDING_S))
-        prompt = self._words.comma.join(expected) + self._words.full_stop if expected else ""
-        reading = self._whisper.read(encoded, prompt, 2 * token_limit(samples))
+        # No prompt: given the answers that are expected, Whisper hears 对 in 不 and in a sneeze.
+        reading = self._whisper.read(encoded, "", 2 * token_limit(samples))
         if reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text):
             return ""
         return self._with_terms(encoded, _LOOP.sub(_once, reading.text))
