@@ -1,4 +1,4 @@
-"""How often the spotter is right: python -m benchmarks.spotting --data D --corpus C [--only WORD]."""
+"""How often the spotter is right: python -m benchmarks.spotting --data D --corpus C [--only PATTERN]."""
 
 import functools
 import re
@@ -98,7 +98,7 @@ def judge(data, case):
 
 def main():
     data, args = options(__doc__, only="")
-    chosen = [case for case in cases(data) if args.only in case.row]
+    chosen = [case for case in cases(data) if re.search(args.only, case.row)]
     rows = {case.row: Counter() for case in chosen}
     with ProcessPoolExecutor() as pool:
         for case, verdicts in zip(chosen, pool.map(functools.partial(judge, data), chosen), strict=True):

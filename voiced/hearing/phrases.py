@@ -30,17 +30,19 @@ class StopPhrases:
 
     def is_clause(self, match: Match, heard: Sequence[Unit]) -> bool:
         """Whether the phrase is a command of its own, and not part of a request such as 取消闹钟."""
+        # 先别查了 is a sentence in itself, with or without a comma before it.
+        return (self.opens_clause(match, heard) or len(units(match.phrase)) > 2) and self.ends_clause(match, heard)
+
+    def opens_clause(self, match: Match, heard: Sequence[Unit]) -> bool:
         start = match.start
         while not heard[start].opens_clause and self._is_padding(heard[start - 1], match):
             start -= 1
         # Whisper often makes one syllable out of a breath.
-        is_first = heard[start].opens_clause or start == 1
-        # 先别查了 is a sentence in itself, with or without a comma before it.
-        return (is_first or len(units(match.phrase)) > 2) and self.ends_clause(match, heard)
+        return heard[start].opens_clause or start == 1
 
     def ends_clause(self, match: Match, heard: Sequence[Unit]) -> bool:
         end = match.end
-        while end < len(heard) and not heard[end].opens_clause and not self._opens_clause(heard[end:]):
+        while end < len(heard) and not heard[end].opens_clause and not self._is_new_clause(heard[end:]):
             if not self._is_padding(heard[end], match):
                 return False
             end += 1
@@ -51,7 +53,7 @@ class StopPhrases:
         end = next((at for at in range(match.end, len(heard)) if heard[at].opens_clause), len(heard))
         return all(self._is_padding(unit, match) for unit in heard[start:end])
 
-    def _opens_clause(self, rest: Sequence[Unit]) -> bool:
+    def _is_new_clause(self, rest: Sequence[Unit]) -> bool:
         return any(starts_with(rest, opener) for opener in self._words.clause_openers + self.phrases)
 
     def _is_padding(self, unit: Unit, match: Match) -> bool:

@@ -70,7 +70,9 @@ class _Place:
 
     @property
     def is_followed(self) -> bool:
-        return self.match.end < len(self.heard)
+        """By another word, and not just by a stutter of its own."""
+        own = {unit.text for unit in self.heard[self.match.start : self.match.end]}
+        return any(unit.text not in own for unit in self.heard[self.match.end :])
 
 
 class Spotter:
@@ -100,6 +102,8 @@ class _Pass:
         if proposals or self._window.ends_in_pause:
             # In noise the prompted pass may only parrot its prompt.
             proposals = {phrase: proposals.get(phrase) for phrase in self._places(self._plain, 0.05)} | proposals
+        if self._window.candidate and self._window.ends_in_pause:
+            proposals.setdefault(self._window.candidate, None)
         best = Finding(Verdict.CLEAR, None, partial)
         for phrase, proposal in proposals.items():
             if best.verdict < Verdict.STOP and (verdict := self._weigh(phrase, proposal)) > best.verdict:
@@ -143,6 +147,8 @@ class _Pass:
         rival, size, at_pause = _Place(self._plain, match), syllables(phrase), self._window.ends_in_pause
         if any(starts_with(rival.heard[match.start :], pause) for pause in self._words.pause) and match.cost:
             return Verdict.CLEAR
+        if phrase in self._stops.alone and not self._stops.opens_clause(match, rival.heard):
+            return Verdict.CLEAR
         margin = self._margin(phrase, proposal or rival, rival)
         ends_clause = (at_pause or rival.is_followed) and self._stops.ends_clause(match, rival.heard)
 
@@ -156,7 +162,7 @@ class _Pass:
         elif proposal and proposal.is_followed and size > 1:
             ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
         # Only the tone tells 取消 from 去小区, or 停 from 听.
-        is_doubtful = match.cost > 0 and (size == 1 or (size == 2 and rival.is_followed and not ends_clause))
+        is_doubtful = match.cost > 0 and (size == 1 or (len(units(phrase)) <= 2 and rival.is_followed and not ends_clause))
         is_whole_clause = at_pause and any(
             self._stops.is_clause(place.match, place.heard) for place in (rival, proposal) if place
         )
@@ -178,7 +184,7 @@ class _Pass:
         if cost <= OTHER_TONE * max(size - 2, 0):
             return float("inf")
         # Each syllable is more evidence, and more room for a flaw; but not the 一下 that so many verbs share.
-        margin = 2.2 * (2 if phrase in self._words.lookalikes else max(size, 2)) - 1.6 - 2 * cost
+        margin = 2.2 * (2 if phrase in self._words.lookalikes else max(len(units(phrase)), 2)) - 1.6 - 2 * cost
         spelling = proposal.written if proposal.written.casefold() == phrase.casefold() else phrase
         if margin > -_UNSURE_BAND:
             margin += self._whisper.log_prob(self._encoded, self._prompt, spelling, after=proposal.before)
