@@ -35,14 +35,44 @@ search:
   api_key_env: TAVILY_API_KEY   # Tavily also answers without a key, at a low rate
 
 # The hosts that tools may reach. A host without a port matches any port. S1 is fetched without asking;
-# S2 asks once a task. A `name` is how the site is called aloud.
+# S2 asks once a task. A `name` is how the site is called aloud. `voiced allow HOST` adds one without this file.
 sites:
-  - {host: "*.gov.cn", level: S2, min_interval_s: 1}
+  - {host: "*.gov.cn", level: S2, min_interval_s: 1, source_type: government}
+
+source_types:           # a site keeps to the slower of its own interval and its type's rate
+  government: {per_minute: null}
+  association: {per_minute: 3}
+  company: {per_minute: 3}
+
+allow:                  # null allows all
+  tools: null
+  kinds: null           # of search, read, write
+
+deny:                   # wins over everything that allows
+  tools: []
+  hosts: []
+  kinds: []
+
+approval:
+  second_channel: false # true: a write's two confirmations must come by different means, such as voice and command
+
+tools:
+  files: []             # Python files with your own tools, relative to this file
+
+notify:
+  url: null             # a webhook, such as an ntfy topic; it turns send_notification on
+  token_env: null       # the variable that holds its bearer token
+
+audit:
+  keep_days: 365        # null keeps everything
 
 budget:                 # for tools: waiting for the model or for you, and playback, do not count
   max_rounds: 5
   request_timeout_s: 10
   task_timeout_s: 60
+  max_parallel_calls: 4
+  max_pages: null       # null is max_rounds × max_parallel_calls
+  max_bytes: 20000000
 
 panel:
   port: 8765            # reserved for the web panel; nothing listens on it

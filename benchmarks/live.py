@@ -18,6 +18,7 @@ from tests.stage import live
 from tests.world import GUIDE, World
 from voiced.audio.samples import RATE_HZ
 from voiced.brake import Stop
+from voiced.conversation.typed import TypedAsker
 from voiced.hearing.sounds import closest, units
 
 USER_LEVEL = 0.1
@@ -33,7 +34,7 @@ def spread(times_ms):
 def begin_task(stage, world, *replies):
     world.script.clear()
     world.script += replies
-    return stage.daemon.assistant.tasks.submit("查一下", None)
+    return stage.daemon.assistant.tasks.submit("查一下", TypedAsker([], None))
 
 
 async def calm_down(stage):

@@ -18,12 +18,13 @@ from voiced.audio.files import Recording, read_audio
 from voiced.audio.playback import Player
 from voiced.config import parse_config
 from voiced.conversation.conversation import Conversation
-from voiced.conversation.typed import TypedQuestions
+from voiced.conversation.typed import TypedAsker, TypedQuestions, typed_answer
 from voiced.daemon import open_daemon
 from voiced.events import Cleared, Heard, Onset, Spotted
 from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
 
+S2 = [{"host": "127.0.0.1", "level": "S2", "min_interval_s": 0, "name": "市人社局网站"}]
 ROOT = Path(__file__).parent.parent
 VOICED = [sys.executable, "-m", "voiced"]
 
@@ -63,14 +64,14 @@ def audit(event=None):
 
 class Typed:
     def __init__(self, config, assistant):
-        self.brake, self.tasks = assistant.brake, assistant.tasks
+        self.brake, self.tasks, self.approvals = assistant.brake, assistant.tasks, assistant.approvals
         self._questions = TypedQuestions(config, assistant.tasks, assistant.tasks.stop)
 
     async def ask(self, text="居住证怎么办理", allow=(), confirm=None):
         return await self._questions.ask(text, allow, confirm)
 
-    def begin(self, text="居住证怎么办理"):
-        return self.tasks.submit(text, None)
+    def begin(self, text="居住证怎么办理", confirm=None):
+        return self.tasks.submit(text, TypedAsker([], confirm))
 
     async def until(self, condition):
         """Checks each time that voiced has run out of work."""
@@ -80,10 +81,29 @@ class Typed:
 
 
 @asynccontextmanager
-async def typed(world, proxies=None, **changes):
+async def typed(world, proxies=None, more_tools=(), resolve=None, **changes):
     config = parse_config(settings(world, **changes), "test")
-    async with open_assistant(config, paths.audit_folder(), Proxies(proxies or {})) as assistant:
+    async with open_assistant(config, paths.state_folder(), Proxies(proxies or {}), more_tools, resolve) as assistant:
         yield Typed(config, assistant)
+
+
+async def tool_result(world, reply, confirm=None, **changes):
+    """What the model is told about the last call of this reply."""
+    world.script.append(reply)
+    async with typed(world, **changes) as stage:
+        await stage.ask(confirm=confirm)
+    return world.chats[-1][-1]["content"]
+
+
+class User:
+    """Answers cards on the terminal with these lines, and then never again."""
+
+    def __init__(self, *lines):
+        self.cards, self._lines = [], list(lines)
+
+    async def __call__(self, card):
+        self.cards.append(card)
+        return typed_answer(self._lines.pop(0)) if self._lines else await anyio.sleep_forever()
 
 
 class Ears:
@@ -129,6 +149,7 @@ class Scripted:
 
     def __init__(self, config, assistant):
         self.brake, self.tasks, self.ears = assistant.brake, assistant.tasks, Ears()
+        self.approvals = assistant.approvals
         self.voice = NotedVoice(Player(assistant.brake), config.locale.lines.voice)
         self.conversation = Conversation(assistant.group, config, assistant.brake, assistant.tasks, self.voice)
         self.tell, self._numbers = self.conversation.on_event, itertools.count(1)
@@ -149,7 +170,7 @@ class Scripted:
         await self.ears.until(lambda: self.conversation.is_settled)
 
     async def asked(self):
-        await self.ears.until(lambda: self.conversation.is_asking)
+        await self.ears.until(lambda: self.conversation.awaits_answer)
 
     async def play(self):
         while True:
@@ -161,7 +182,7 @@ class Scripted:
 @asynccontextmanager
 async def scripted(world, **changes):
     config = parse_config(settings(world, **changes), "test")
-    async with open_assistant(config, paths.audit_folder(), Proxies({})) as assistant:
+    async with open_assistant(config, paths.state_folder(), Proxies({})) as assistant:
         stage = Scripted(config, assistant)
         assistant.group.start_soon(stage.play)
         yield stage
@@ -187,6 +208,6 @@ class Live:
 async def live(world, **changes):
     config, stage = parse_config(settings(world, **changes), "test"), Live()
     async with open_daemon(
-        config, paths.audit_folder(), Proxies({}), stage.microphone, stage.ears.hear
+        config, paths.state_folder(), Proxies({}), stage.microphone, stage.ears.hear
     ) as stage.daemon:
         yield stage

@@ -46,9 +46,30 @@ async def test_a_stop_with_one_of_two_parallel_calls_finished(world):
         await stage.ask("然后呢")
     assert not owed_results(world.chats[-1])
     finished, cut = (message["content"] for message in world.chats[-1] if message["role"] == "tool")
-    assert "年满十六周岁" in finished
+    assert "discarded" in json.loads(finished)["completed"]
     assert json.loads(cut) == {"cancelled": "after its request was sent"}
     assert sorted(world.paths) == ["/guide", "/slow"]
+
+
+@pytest.mark.parametrize("model", [True, False])
+async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
+    world.pages["/notice"] = (
+        200,
+        {},
+        f"<html><title>参保</title><body><p>{'灵活就业参保的通知。' * 9}</p></body></html>".encode(),
+    )
+    world.finds(("/notice", "灵活就业参保"), ("/slow", "灵活就业参保"))
+    world.script += [world.fetches("/notice"), world.fetches("/slow"), world.fetches("/notice", "/slow")]
+    async with typed(world, model=model) as stage:
+        task = stage.begin("灵活就业参保怎么办理")
+        await world.until(lambda: "/slow" in world.paths)
+        stage.tasks.stop(Stop("command"))
+        await world.until(lambda: world.hung_up)
+        world.release()
+        report = await stage.ask("继续")
+    assert (report["status"], report["trace_id"] != task.trace.id) == ("done", True)
+    assert world.paths == ["/search"] * (not model) + ["/notice", "/slow", "/slow"]
+    assert not model or ("参保的通知" in world.chats[2][3]["content"] and not owed_results(world.chats[-1]))
 
 
 async def test_a_tool_call_that_arrives_after_the_stop_never_runs(world):

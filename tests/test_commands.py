@@ -3,11 +3,12 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 from tests.sound_server import running
-from tests.stage import VOICED, audit, fixture, voiced, write_config
+from tests.stage import S2, VOICED, audit, fixture, voiced, write_config
 from voiced import paths
 from voiced.audio.files import read_audio
 from voiced.audio.samples import RATE_HZ
@@ -21,7 +22,7 @@ def test_the_demo_tells_its_story():
     result = voiced("demo", env={**os.environ, "COLUMNS": "250"})
     assert result.returncode == 0, result.stderr
     answered, stopped = result.stdout.split("2. The same question")
-    assert all(words in answered for words in ("示例市人社局", "年满十六周岁", "本人身份证", "五个工作日"))
+    assert all(words in answered for words in ("approved", "示例市人社局", "年满十六周岁", "本人身份证", "五个工作日"))
     assert "hung up" in stopped
     assert "guide.html" not in stopped
 
@@ -71,6 +72,49 @@ def test_a_question_through_the_daemon_is_stopped_from_the_terminal(world, means
     assert audit("end")[0]["status"] == "stopped"
 
 
+def test_a_host_is_allowed_approved_remembered_and_revoked(world):
+    write_config(world, sites=[])
+
+    def ask(*options):
+        world.script.append(world.fetches("/guide"))
+        return json_lines(voiced("ask", "居住证怎么办理", "--json", *options))[0]["status"]
+
+    assert voiced("allow", "127.0.0.1").returncode == 0
+    with running():
+        assert (ask(), world.paths) == ("needs_approval", [])
+        world.script.append(world.fetches("/guide"))
+        command = [*VOICED, "ask", "居住证怎么办理", "--wait"]
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as waiting:
+            action_id = waiting.stderr.readline().split()[0].decode()
+            assert f"{action_id}  S2  GET {world.url}/guide" in voiced("approvals").stdout
+            assert voiced("approve", action_id, "--scope", "always").returncode == 0
+            assert waiting.wait() == 0
+        assert "is not waiting" in voiced("approve", action_id).stderr
+        assert (ask(), world.paths) == ("done", ["/guide"] * 2)
+        assert json_lines(voiced("approvals", "--json"))[0]["remembered"] == [{"host": "127.0.0.1", "method": "GET"}]
+        assert voiced("revoke", "127.0.0.1").returncode == 0
+        ask()
+    assert "voiced allow" in world.chats[-1][-1]["content"]
+
+
+@pytest.mark.parametrize("with_daemon", [False, True])
+def test_a_terminal_is_shown_the_card_and_asked(world, with_daemon):
+    write_config(world, sites=S2)
+    world.script.append(world.fetches("/guide"))
+    keyboard, terminal = os.openpty()
+    with running() if with_daemon else nullcontext():
+        os.write(keyboard, b"y\n")
+        result = subprocess.run(
+            [*VOICED, "ask", "居住证怎么办理"], stdin=terminal, capture_output=True, encoding="utf-8"
+        )
+    os.close(keyboard)
+    os.close(terminal)
+    assert (result.returncode, world.paths) == (0, ["/guide"])
+    assert all(row in result.stderr for row in ("source type", "robots.txt", "expected time", "personal data"))
+
+
 def test_spot_and_transcribe_go_on_past_an_unreadable_file(tmp_path):
     (broken := tmp_path / "broken.wav").write_text("not sound")
     files = [fixture("zh_brake"), broken, fixture("zh_parking")]
@@ -91,6 +135,8 @@ def test_spot_and_transcribe_go_on_past_an_unreadable_file(tmp_path):
         (["ask", " "], "1 to 4000 characters"),
         (["stop"], "Start it with `voiced run`"),
         (["log"], "No task"),
+        (["allow", "https://www.gov.cn/"], "is not a host"),
+        (["revoke", "www.gov.cn"], "Nothing is stored"),
     ],
 )
 def test_bad_input_gets_one_line_with_the_remedy(world, arguments, remedy):

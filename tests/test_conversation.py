@@ -36,7 +36,7 @@ async def test_a_stop_closes_the_download_and_the_receipt_says_what_left(world):
         stage.tell(Heard(number, "刹车，先别查了", stop))
         stage.tell(Cleared())
         await stage.settled()
-    assert stage.voice.sentences[-2:] == ["已停止。", "此前已访问网页1次，问模型1次。"]
+    assert stage.voice.sentences[-2:] == ["已停止。", "此前已访问网页2次，问模型1次，1次被切断。"]
     assert (world.paths, len(world.chats)) == (["/slow"], 1)
     assert [(entry["phrase"], entry["audio_s"]) for entry in audit("stop")] == [("刹车", 1.5)]
 
@@ -214,18 +214,27 @@ async def test_an_early_request_runs_no_tool_until_the_turn_ends(world, wake, ta
     ]
 
 
-@pytest.mark.parametrize(
-    ("answer", "facts", "paths"), [("可以", {}, ["/guide"]), ("不行", {}, []), ("可以", {"over_talk": True}, [])]
-)
-async def test_an_s2_site_is_asked_about_aloud(world, answer, facts, paths):
-    world.script.append(world.fetches("/guide"))
-    async with scripted(world, sites=[{"host": "127.0.0.1", "name": "市人社局网站"}]) as stage:
-        stage.say(QUESTION)
-        await stage.asked()
-        assert "要访问市人社局网站，可以吗？" in stage.voice.sentences
-        stage.say(answer, **facts)
-        if facts:
-            stage.say("不行")
+async def test_a_stop_in_the_same_breath_owns_up_to_the_early_request(world):
+    async with scripted(world) as stage:
+        stage.tell(Draft(number := stage.onset(), QUESTION))
+        stage.tell(Cleared())
+        await world.until(lambda: world.chats)
+        stage.tell(Onset(number))
+        stage.tell(stop := Spotted(number, "刹车", 0))
+        stage.tell(Heard(number, QUESTION + "，刹车", stop))
+        stage.tell(Cleared())
+        await stage.settled()
+    assert stage.voice.sentences[0] == "已停止。"
+    assert stage.voice.sentences[1].startswith("此前已问模型1次")
+
+
+@pytest.mark.parametrize(("facts", "paths"), [({}, ["/slow", "/guide"]), ({"over_talk": True}, ["/slow"])])
+async def test_the_user_can_take_a_stop_back_and_a_television_cannot(world, facts, paths):
+    async with scripted(world) as stage:
+        await start_download(stage, world)
+        stage.say("刹车", stop="刹车")
+        await stage.settled()
+        stage.say("继续", **facts)
         await stage.settled()
     assert world.paths == paths
 

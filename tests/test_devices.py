@@ -1,14 +1,19 @@
 """`voiced run` through sounddevice and a virtual sound server."""
 
+import json
 import os
+import signal
+import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tests.sound_server import SoundServer, running
-from tests.stage import audit, sound, write_config
+from tests.stage import VOICED, audit, sound, write_config
 from tests.test_hearing import clatter
 from tests.world import says
+from voiced.audio.samples import silence
 
 ANSWER = "开车来的请先检查刹车。刹车。停止缴费以后可以补缴。请带上身份证。"
 # A sound server converts to any format, so a device that offers only one is put in front of it.
@@ -46,6 +51,19 @@ def test_a_48_khz_stereo_device(world):
     assert (world.paths, audit("stop")[0]["source"]) == (["/slow"], "voice")
 
 
+def test_spot_listens_to_the_microphone():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with SoundServer() as server:
+        server.start()
+        with subprocess.Popen([*VOICED, "spot", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as spot:
+            assert b"Listening for" in spot.stderr.readline()
+            server.say(np.concatenate([silence(2), sound("zh_dont_look"), silence(1)]))
+            verdict = json.loads(spot.stdout.readline())
+            spot.send_signal(signal.SIGINT)
+            assert b"Traceback" not in spot.stderr.read()
+    assert (verdict["verdict"], "别查了" in verdict["phrase"]) == ("stop", True)
+
+
 def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(world):
     write_config(world)
     bare = {name: value for name, value in os.environ.items() if name.startswith(("XDG_", "PULSE_", "HOME"))}
@@ -69,7 +87,7 @@ def test_voiced_hears_its_own_answer(world, interjection, status):
             server.say(sound("zh_question"))
             if interjection:
                 # Silence takes its time to play, and the answer is under way by its end.
-                server.say(0 * clatter(4))
+                server.say(silence(4))
                 server.say(clatter(1) if interjection == "cough" else sound(interjection))
             daemon.wait_for_line("Task")
     ended = audit("end")[-1]

@@ -11,24 +11,17 @@ import httpx
 import pytest
 import trustme
 
-from tests.stage import audit, typed
-from tests.world import GUIDE, World
+from tests.stage import audit, tool_result, typed
+from tests.world import GUIDE, World, calls
 from voiced.brake import Reason, Stop
 from voiced.config import Site
 from voiced.errors import VoicedError
 from voiced.gateway import transport
+from voiced.gateway.addresses import is_local
 from voiced.gateway.proxy import Proxies
 from voiced.gateway.sites import SiteList
 
 pytestmark = pytest.mark.anyio
-S2 = [{"host": "127.0.0.1", "level": "S2", "min_interval_s": 0}]
-
-
-async def tool_result(world, reply, **changes):
-    world.script.append(reply)
-    async with typed(world, **changes) as stage:
-        await stage.ask()
-    return world.chats[-1][-1]["content"]
 
 
 async def test_a_hold_keeps_the_next_request_until_it_ends(world):
@@ -39,7 +32,7 @@ async def test_a_hold_keeps_the_next_request_until_it_ends(world):
         stage.brake.shut(Reason.VOICE)
         world.release()
         await stage.until(lambda: task.turn.sources)
-        assert world.connections == 2
+        assert world.connections == 3
         stage.brake.clear(Reason.VOICE)
         await task.done.wait()
     assert world.paths == ["/slow", "/guide"]
@@ -60,7 +53,7 @@ async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(wor
             task, held_write, gate = stage.begin(), anyio.Event(), stage.brake.gate
             await site.until(lambda: site.connections)
             await anyio.wait_all_tasks_blocked()
-            monkeypatch.setattr(stage.brake, "gate", lambda: held_write.set() or gate())
+            monkeypatch.setattr(stage.brake, "gate", lambda **how: held_write.set() or gate(**how))
             stage.brake.shut(Reason.VOICE)
             site.may_shake_hands.set()
             with anyio.fail_after(10):
@@ -75,7 +68,7 @@ async def test_an_unlisted_host_is_refused_at_every_hop(world):
     with World().running() as other:
         world.pages["/moved"] = (302, {"Location": f"{other.url}/guide"}, b"")
         sites = [{"host": f"127.0.0.1:{world.server_port}", "level": "S1"}]
-        assert "not on the site list" in await tool_result(world, other.fetches("/guide"), sites=sites)
+        assert "`voiced allow 127.0.0.1`" in await tool_result(world, other.fetches("/guide"), sites=sites)
         assert "not on the site list" in await tool_result(world, world.fetches("/moved"), sites=sites)
         assert not other.connections
 
@@ -88,13 +81,13 @@ async def test_a_site_gets_no_cookies_credentials_or_model_key(world, monkeypatc
     world.url = world.url.replace("name:word@", "")
     assert "年满十六周岁" in await tool_result(world, reply)
     assert world.requests[0].headers["authorization"] == "Bearer secret"
-    assert not any({"cookie", "authorization"} & request.headers.keys() for request in world.requests[1:3])
+    assert not any({"cookie", "authorization"} & request.headers.keys() for request in world.requests[1:-1])
 
 
 @pytest.mark.parametrize(
     ("page", "cause"),
     [
-        ((302, {"Location": "/page"}, b""), "redirects more than"),
+        ((302, {"Location": "/page"}, b""), "redirects in a loop"),
         ((302, {"Location": "file:///etc/hostname"}, b""), "not an http"),
         ((403, {}, b""), "needs a login"),
         ((500, {}, b""), "HTTP 500"),
@@ -112,24 +105,6 @@ async def test_the_model_is_told_why_a_page_failed(world, page, cause):
 async def test_a_slow_page_times_out_and_is_closed(world):
     assert "did not finish" in await tool_result(world, world.fetches("/slow"), budget={"request_timeout_s": 0.2})
     await world.until(lambda: world.hung_up)
-
-
-async def test_an_s2_site_is_not_touched_without_approval(world):
-    asked = []
-
-    async def refuse(question):
-        asked.append(question)
-        return False
-
-    world.script += [world.fetches("/guide"), [{"content": "没有。"}], world.fetches("/guide", "/guide?2")]
-    async with typed(world, sites=S2) as stage:
-        report = await stage.ask()
-        assert (report["status"], "--allow 127.0.0.1" in report["error"]) == ("needs_approval", True)
-        await stage.ask(confirm=refuse)
-        assert (world.paths, len(asked)) == ([], 1)
-        world.script.append(world.fetches("/guide"))
-        assert (await stage.ask(allow=["127.0.0.1"]))["status"] == "done"
-    assert world.paths == ["/guide"]
 
 
 @pytest.mark.parametrize(
@@ -152,10 +127,10 @@ async def test_requests_go_through_an_http_proxy_unless_bypassed(world):
         proxy.script.append(world.fetches("/guide"))
         async with typed(world, proxies={"http": proxy.url}) as stage:
             await stage.ask()
-        assert proxy.requests[1].target == f"{world.url}/guide"
+        assert proxy.requests[2].target == f"{world.url}/guide"
         assert not world.connections
         await tool_result(world, world.fetches("/guide"), proxies={"http": proxy.url, "no": "127.0.0.0/8"})
-        assert (world.paths, proxy.connections) == (["/guide"], 3)
+        assert (world.paths, proxy.connections) == (["/guide"], 4)
 
 
 class Socks5(socketserver.BaseRequestHandler):
@@ -178,7 +153,7 @@ async def test_requests_go_through_a_socks_proxy(world):
         proxies = {"all": f"socks://127.0.0.1:{proxy.server_address[1]}"}
         assert "年满十六周岁" in await tool_result(world, world.fetches("/guide"), proxies=proxies)
         proxy.shutdown()
-    assert proxy.ports == [world.server_port] * 3
+    assert proxy.ports == [world.server_port] * 4
 
 
 @pytest.mark.parametrize(
@@ -205,3 +180,86 @@ def test_a_bad_proxy_is_named_without_its_password():
 async def test_a_gzipped_page_is_read(world):
     world.pages["/page"] = (200, {"Content-Encoding": "gzip"}, gzip.compress(GUIDE.encode()))
     assert "年满十六周岁" in await tool_result(world, world.fetches("/page"))
+
+
+async def test_an_endless_body_is_cut_off_at_the_limit(world):
+    assert "larger than 5 MB" in await tool_result(world, world.fetches("/endless"))
+
+
+async def test_a_chain_of_redirects_ends_after_five(world):
+    world.pages |= {f"/{step}": (302, {"Location": f"/{step + 1}"}, b"") for step in range(20)}
+    assert "more than 5 times" in await tool_result(world, world.fetches("/0"))
+    assert len(world.paths) == 6
+
+
+@pytest.mark.parametrize(
+    ("lists", "cause"),
+    [
+        ({"deny": {"hosts": ["127.0.0.1"]}}, "deny list"),
+        ({"deny": {"tools": ["fetch_page"]}}, "forbids the tool"),
+        ({"allow": {"tools": ["search_public_info"]}}, "forbids the tool"),
+        ({"deny": {"kinds": ["read"]}}, "of the kind"),
+        ({"allow": {"kinds": ["search"]}}, "of the kind"),
+        ({"sites": [{"host": "*", "level": "S1"}]}, "not on the site list"),
+    ],
+)
+async def test_the_users_lists_refuse_and_the_model_is_told_why(world, lists, cause):
+    assert cause in await tool_result(world, world.fetches("/guide"), **lists)
+    assert len(world.requests) == len(world.chats)
+    assert "denied" in [entry["status"] for entry in audit("result")]
+
+
+async def test_a_misspelt_tool_in_a_list_is_an_error(world):
+    with pytest.raises(VoicedError, match="unknown tool, fetchpage"):
+        await tool_result(world, [], deny={"tools": ["fetchpage"]})
+
+
+async def test_a_public_name_that_leads_to_a_private_address_is_refused(world):
+    async def resolve(host):
+        return ["127.0.0.1"]
+
+    reply = calls(("fetch_page", {"url": f"http://city.test:{world.server_port}/guide"}))
+    sites = [{"host": "city.test", "level": "S1", "min_interval_s": 0}]
+    assert "private address 127.0.0.1" in await tool_result(world, reply, resolve=resolve, sites=sites)
+    assert world.connections == len(world.chats)
+    # A proxy looks names up itself, and is on a private address as a rule.
+    with World().running() as proxy:
+        await tool_result(world, reply, resolve=resolve, sites=sites, proxies={"http": proxy.url, "no": "127.0.0.1"})
+    assert proxy.paths == ["/guide"]
+
+
+@pytest.mark.parametrize("address", ["198.18.0.7", "fc00::7"])
+async def test_fake_ip_dns_works_and_the_checked_address_is_the_one_dialled(world, monkeypatch, address):
+    dialled, connect = [], anyio.connect_tcp
+
+    async def resolve(host):
+        return [address]
+
+    def to_loopback(remote_host, remote_port, **options):
+        dialled.append(remote_host)
+        return connect("127.0.0.1", world.server_port)
+
+    monkeypatch.setattr(anyio, "connect_tcp", to_loopback)
+    reply, sites = (
+        calls(("fetch_page", {"url": "http://city.test/guide"})),
+        [{"host": "city.test", "level": "S1", "min_interval_s": 0}],
+    )
+    assert "年满十六周岁" in await tool_result(world, reply, resolve=resolve, sites=sites)
+    assert dialled[1:3] == [address] * 2
+
+
+@pytest.mark.parametrize(
+    "host", "10.0.0.1 100.64.0.1 ::1 ::ffff:10.0.0.1 64:ff9b::a00:1 fd00::1 nas nas.local 127.1 0x7f.0x1".split()
+)
+def test_hosts_on_the_users_own_network_are_known_by_their_spelling(host):
+    assert is_local(host)
+    assert not is_local("www.gov.cn")
+
+
+@pytest.mark.parametrize(
+    ("budget", "cause", "pages"), [({"max_pages": 2}, "max_pages", 2), ({"max_bytes": 1000}, "max_bytes", 2)]
+)
+async def test_out_of_pages_or_bytes_the_model_must_sum_up(world, budget, cause, pages):
+    reply = world.fetches(*(f"/guide?{number}" for number in range(4)))
+    assert cause in await tool_result(world, reply, budget={**budget, "max_parallel_calls": 1})
+    assert (len(world.paths), world.requests[-1].json["tool_choice"]) == (pages, "none")

@@ -65,6 +65,16 @@ def test_english_during_a_task(text, expected):
     assert EN.route(text, is_open=True, is_busy=True) == expected
 
 
+@given(
+    st.sampled_from(["可以", "都可以", "以后都可以", "就这一次", "好的", "对", "确定", "同意"]),
+    st.integers(0, 4),
+    st.sampled_from("不别"),
+)
+def test_a_yes_with_a_negation_in_it_approves_nothing(yes, at, negation):
+    assert ZH.route(yes, is_open=False).command not in (Command.NO, None)
+    assert ZH.route(yes[:at] + negation + yes[at:], is_open=False).command in (Command.NO, None)
+
+
 def test_a_request_needs_the_wake_phrase():
     assert ZH.route("居住证怎么办理", is_open=False) == Intent()
     assert ZH.route("你好住手，居住证怎么办理", is_open=False) == Intent(None, "居住证怎么办理", is_woken=True)

@@ -3,9 +3,10 @@
 import json
 import select
 import threading
+import time
 from collections import deque
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -27,6 +28,7 @@ class Request:
     target: str
     headers: dict
     body: bytes
+    at: float = field(default_factory=time.monotonic)
 
     @property
     def path(self):
@@ -50,7 +52,8 @@ def calls(*wanted):
 
 
 class World(ThreadingHTTPServer):
-    """Paths under /slow download until `release`. `pages` maps any other path to (status, headers, body)."""
+    """Paths under /slow download until `release`. `pages` maps any other path to (status, headers, body),
+    or to a deque of them."""
 
     daemon_threads = True
 
@@ -61,7 +64,7 @@ class World(ThreadingHTTPServer):
         self.pages = {"/guide": (200, {"Content-Type": "text/html"}, GUIDE.encode())}
         self.script = deque()
         self.requests, self.hung_up = [], []
-        self.connections = 0
+        self.connections, self.hung_up_at = 0, None
         self.released, self.may_shake_hands = threading.Event(), threading.Event()
         self._news = threading.Condition()
 
@@ -74,7 +77,7 @@ class World(ThreadingHTTPServer):
 
     @property
     def paths(self):
-        return [request.path for request in self.requests if not request.path.startswith("/v1")]
+        return [request.path for request in self.requests if not request.path.startswith(("/v1", "/robots.txt"))]
 
     @property
     def chats(self):
@@ -139,12 +142,17 @@ class Handler(BaseHTTPRequestHandler):
             world.requests.append(request)
         if is_chat:
             self.stream(reply)
+        elif request.path == "/endless":
+            self.begin(200, {})
+            while True:
+                self.wfile.write(bytes(65536))
         elif request.path.startswith("/slow"):
             self.begin(200, {"Content-Type": "text/html"})
             if self.stall():
                 self.wfile.write(GUIDE.encode())
         else:
-            status, headers, content = world.pages.get(request.path, (404, {}, b""))
+            page = world.pages.get(request.path, (404, {}, b""))
+            status, headers, content = page.popleft() if isinstance(page, deque) else page
             self.begin(status, headers)
             self.wfile.write(content)
 
@@ -170,6 +178,7 @@ class Handler(BaseHTTPRequestHandler):
         while not self.server.released.is_set():
             if select.select([self.connection], [], [], 0.01)[0]:
                 with self.server.noting():
+                    self.server.hung_up_at = time.monotonic()
                     self.server.hung_up.append(urlsplit(self.path).path)
                 return False
         return True

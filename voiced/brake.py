@@ -87,6 +87,7 @@ class Countdown:
 class Brake:
     def __init__(self) -> None:
         self.reasons: frozenset[Reason] = frozenset()
+        self._has_talk = False
         self._everything = Token()
         self._opened: anyio.Event | None = None
         self._watchers: list[Callable[[], None]] = []
@@ -98,6 +99,14 @@ class Brake:
     @property
     def state(self) -> Literal["running", "held", "paused"]:
         return "running" if self.is_open else "held" if self.reasons == {Reason.VOICE} else "paused"
+
+    def lets_pass(self, *, needs_quiet: bool) -> bool:
+        return self.is_open and not (needs_quiet and self._has_talk)
+
+    def note_talk(self, *, is_on: bool) -> None:
+        """Background talk leaves the gate open, except to work that needs quiet."""
+        self._has_talk = is_on
+        self._wake()
 
     def shut(self, reason: Reason) -> None:
         self._change(self.reasons | {reason})
@@ -119,9 +128,9 @@ class Brake:
         """Calls `watcher` whenever the reasons change, before any waiting work can run."""
         self._watchers.append(watcher)
 
-    async def gate(self) -> None:
+    async def gate(self, *, needs_quiet: bool = False) -> None:
         """Returns with the gate open and the caller not cancelled. Both stay true until the caller next awaits."""
-        while not self.is_open:
+        while not self.lets_pass(needs_quiet=needs_quiet):
             self._opened = self._opened or anyio.Event()
             await self._opened.wait()
         await checkpoint_if_cancelled()
@@ -154,6 +163,9 @@ class Brake:
             return
         self.reasons = reasons
         self.recount()
+        self._wake()
+
+    def _wake(self) -> None:
         if self.is_open and self._opened:
             self._opened.set()
             self._opened = None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from voiced import paths
 from voiced.errors import VoicedError
@@ -32,13 +32,15 @@ def _http_url(text: str) -> str:
     return text.rstrip("/")
 
 
-def _host_pattern(text: str) -> str:
+def host_pattern(text: str) -> str:
     if not re.fullmatch(r"(\*|(\*\.)?[\w-]+(\.[\w-]+)*\.?|\[[\da-fA-F:]+\])(:\d{1,5})?", text):
         raise ValueError(f'"{text}" is not a host; write it like www.gov.cn, "*.gov.cn" or 127.0.0.1:8080')
     return text
 
 
 PhraseList = Annotated[list[Annotated[str, Field(max_length=40), AfterValidator(_phrase)]], Field(max_length=50)]
+HostPattern = Annotated[str, AfterValidator(host_pattern)]
+Kind = Literal["search", "read", "write"]
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
 Seconds = Annotated[float, Field(gt=0)]
 
@@ -101,20 +103,67 @@ class Search(Section):
 
 
 class Site(Section):
-    host: Annotated[str, AfterValidator(_host_pattern)]
+    host: HostPattern
     level: Literal["S1", "S2"] = "S2"
     min_interval_s: float = Field(default=1, ge=0)
     name: str | None = None
+    source_type: str = "government"
+
+
+class SourceType(Section):
+    per_minute: float | None = Field(default=None, gt=0)
+
+
+class Allow(Section):
+    tools: list[str] | None = None
+    kinds: list[Kind] | None = None
+
+
+class Deny(Section):
+    tools: list[str] = []
+    hosts: list[HostPattern] = []
+    kinds: list[Kind] = []
+
+
+class Approval(Section):
+    second_channel: bool = False
+
+
+class Tools(Section):
+    files: list[Path] = []
+
+
+class Notify(Section):
+    url: HttpUrl | None = None
+    token_env: str | None = None
+
+
+class Audit(Section):
+    keep_days: int | None = Field(default=365, ge=1, le=36500)
 
 
 class Budget(Section):
     max_rounds: int = Field(default=5, ge=1)
     request_timeout_s: Seconds = 10
     task_timeout_s: Seconds = 60
+    max_parallel_calls: int = Field(default=4, ge=1)
+    max_pages: int | None = Field(default=None, ge=1)
+    max_bytes: int = Field(default=20_000_000, ge=1)
+
+    @property
+    def pages(self) -> int:
+        return self.max_pages or self.max_rounds * self.max_parallel_calls
 
 
 class Panel(Section):
     port: int = Field(default=8765, ge=0, le=65535)
+
+
+_SOURCE_TYPES = {
+    "government": SourceType(),
+    "association": SourceType(per_minute=3),
+    "company": SourceType(per_minute=3),
+}
 
 
 class Config(Section):
@@ -126,8 +175,27 @@ class Config(Section):
     llm: Llm = Llm()
     search: Search = Search()
     sites: list[Site] = [Site(host="*.gov.cn")]
+    source_types: dict[str, SourceType] = _SOURCE_TYPES
+    allow: Allow = Allow()
+    deny: Deny = Deny()
+    approval: Approval = Approval()
+    tools: Tools = Tools()
+    notify: Notify = Notify()
+    audit: Audit = Audit()
     budget: Budget = Budget()
     panel: Panel = Panel()
+
+    @field_validator("source_types")
+    @classmethod
+    def _beside_the_defaults(cls, given: dict[str, SourceType]) -> dict[str, SourceType]:
+        return _SOURCE_TYPES | given
+
+    @model_validator(mode="after")
+    def _known_source_types(self) -> Self:
+        for site in self.sites:
+            if site.source_type not in self.source_types:
+                raise ValueError(f'{site.host} has the source_type "{site.source_type}"; add that to source_types')
+        return self
 
     @property
     def locale(self) -> Language:
@@ -155,7 +223,9 @@ def load_config(path: Path | None) -> Config:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise VoicedError(f"{path} is over {MAX_FILE_BYTES // 1024} KB, too large for a config. Check --config.")
-        return parse_config(yaml.load(content, _Loader), str(path))
+        config = parse_config(yaml.load(content, _Loader), str(path))
+        files = [path.parent / file.expanduser() for file in config.tools.files]
+        return config.model_copy(update={"tools": Tools(files=files)})
     except OSError as error:
         raise VoicedError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from error
     except yaml.reader.ReaderError as error:
@@ -196,7 +266,8 @@ def read_key(variable: str) -> str:
 def _suggest(location: tuple[int | str, ...]) -> str:
     section: Any = Config
     for step in location[:-1]:
-        section = get_args(section)[0] if isinstance(step, int) else section.model_fields[step].annotation
+        # A step into a list or a mapping leads to the type of its values.
+        section = get_args(section)[-1] if get_args(section) else section.model_fields[step].annotation
     nearest = difflib.get_close_matches(str(location[-1]), section.model_fields, n=1)
     return f'Did you mean "{nearest[0]}"?' if nearest else f"The keys here are {', '.join(section.model_fields)}."
 

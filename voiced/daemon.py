@@ -38,16 +38,22 @@ class Daemon:
     conversation: Conversation
     listener: Listener
 
+    def has_played_out(self, recording: Recording) -> bool:
+        """Whether the recording is over, and all that it started has ended or is paused."""
+        return recording.is_over and self.listener.is_idle and self.conversation.is_settled
+
     async def played_out(self, recording: Recording) -> None:
-        """Returns when the recording is over and all that it started has ended or is paused."""
-        while not (recording.is_over and self.listener.is_idle and self.conversation.is_settled):  # noqa: ASYNC110
+        await self.until(lambda: self.has_played_out(recording))
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        while not condition():  # noqa: ASYNC110
             await anyio.sleep(0.05)
 
 
 @asynccontextmanager
 async def open_daemon(
     config: Config,
-    audit_folder: Path,
+    state_folder: Path,
     proxies: Proxies,
     recording: Recording | None = None,
     sink: Callable[[Samples], object] | None = None,
@@ -55,7 +61,7 @@ async def open_daemon(
     """A `recording` stands in for the microphone, and a `sink` for the speaker."""
     if not (recording and sink):
         portaudio()
-    async with open_assistant(config, audit_folder, proxies) as assistant:
+    async with open_assistant(config, state_folder, proxies) as assistant:
         group, lines = assistant.group, config.locale.lines
         voice = Voice(Player(assistant.brake), lines.voice)
         async with anyio.create_task_group() as loading:
@@ -106,10 +112,12 @@ def run(config: Config, input_path: Path | None, output_path: Path | None) -> No
 async def _serve(config: Config, recording: Recording | None, sink: Callable[[Samples], object] | None) -> None:
     async with (
         listen() as control,
-        open_daemon(config, paths.audit_folder(), Proxies.from_environment(), recording, sink) as daemon,
+        open_daemon(config, paths.state_folder(), Proxies.from_environment(), recording, sink) as daemon,
     ):
         questions = TypedQuestions(config, daemon.assistant.tasks, daemon.conversation.stop)
-        daemon.assistant.group.start_soon(control.serve, Server(daemon.conversation, questions).serve)
+        daemon.assistant.group.start_soon(
+            control.serve, Server(daemon.conversation, questions, daemon.assistant.approvals).serve
+        )
         # A full collection over the libraries' objects would stall the brake for tens of milliseconds,
         # and the sound threads should not wait the usual 5 ms for their turn at the interpreter.
         gc.freeze()

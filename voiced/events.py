@@ -46,4 +46,11 @@ class Heard:
     is_cut: bool = False  # it never came to an end
 
 
-HearingEvent = Onset | Cleared | Spotted | Draft | Heard
+@dataclass(frozen=True)
+class Talk:
+    """Background talk, such as a television, has begun or ended."""
+
+    is_on: bool
+
+
+HearingEvent = Onset | Cleared | Spotted | Draft | Heard | Talk

@@ -18,6 +18,10 @@ class Words:
     resume: Phrases
     yes: Phrases
     no: Phrases
+    once: Phrases  # these three say yes, and how far it reaches
+    whole_task: Phrases
+    always: Phrases
+    later: Phrases
     negations: Phrases  # directly before a stop phrase, these undo it
     fillers: Phrases
     request_cues: Phrases  # what tells a new request from an aside, after a stop phrase
@@ -40,10 +44,19 @@ class Lines:
     stopped: str
     already_sent: str
     departures: dict[str, str]
+    cut_off: str
+    never_sent: str
     paused: str
     confirm_stop: str
     confirm_site: str
     confirm_search: str
+    confirm_tool: str
+    confirm_crawl: str
+    confirm_write: str
+    confirm_again: str
+    offer_always: str
+    notices: dict[str, str]
+    correction: str
     hearing_lost: str
     too_many_requests: str
     failed: str
@@ -78,8 +91,12 @@ MANDARIN = Language(
         stop_alone=_list("停|停下|停下来"),
         pause=_list("等一下|等等|暂停|稍等"),
         resume=_list("继续|接着说|接着查|继续说|继续查"),
-        yes=_list("对|是|可以|好|行|同意"),
+        yes=_list("对|是|可以|好|行|同意|确定|确认"),
         no=_list("不|不用|不要|不行|不可以|不是|不对|不好|不同意|别|算了"),
+        once=_list("就这一次|只这一次|仅此一次|就这次"),
+        whole_task=_list("都可以|全都可以|这次都可以"),
+        always=_list("以后都可以|以后都行|以后不用问|总是允许"),
+        later=_list("稍后|稍后再说|等会儿再说|待会儿再说|一会儿再说|先跳过"),
         negations=_list("不要|不用|别|不能|不许|不必|不想|没有"),
         fillers=_list("嗯|恩|啊|哦|噢|呃|哎|哎呀|呀|吧|了|啦|的|呢|那|你|请|快|先|再|一下|谢谢|知道|明白|没事|没错"),
         request_cues=_list("查|搜|找|问|帮我|告诉我|怎么|怎样|如何|什么|哪|多少|多久|几|吗|改成|换成"),
@@ -97,11 +114,30 @@ MANDARIN = Language(
         looking="正在查。",
         stopped="已停止。",
         already_sent="此前已{what}。",
-        departures={"search": "搜索{count}次", "page": "访问网页{count}次", "model": "问模型{count}次"},
+        departures={
+            "search": "搜索{count}次",
+            "page": "访问网页{count}次",
+            "model": "问模型{count}次",
+            "write": "发送{count}次",
+            "tool": "运行工具{count}次",
+        },
+        cut_off="{count}次被切断",
+        never_sent="{count}次没有发出",
         paused="已暂停。",
         confirm_stop="要停下吗？",
         confirm_site="要访问{site}，可以吗？",
         confirm_search="要用{site}搜索，可以吗？",
+        confirm_tool="要运行{site}，可以吗？",
+        confirm_crawl="还要访问最多{pages}个网页，可以吗？",
+        confirm_write="要向{site}发送“{content}”，可以吗？",
+        confirm_again="发出后无法撤回，确定吗？",
+        offer_always="下次可以说“以后都可以”。",
+        notices={
+            "second_channel": "请用命令再确认一次。",
+            "sending": "三秒后发送。",
+            "dropped": "周围一直有人说话，这次没有发送。",
+        },
+        correction="更正：",
         hearing_lost="麦克风没有声音，任务已暂停。",
         too_many_requests="排队的问题太多了，请稍后再问。",
         failed="抱歉，这次出错了。",
@@ -126,8 +162,12 @@ ENGLISH = Language(
         stop_alone=(),
         pause=_list("wait|pause|hold on|hang on|wait a moment|wait a second|one moment"),
         resume=_list("continue|go on|resume|carry on|keep going"),
-        yes=_list("yes|yeah|yep|sure|okay|ok|right|go ahead"),
+        yes=_list("yes|yeah|yep|sure|okay|ok|right|go ahead|confirm|i confirm"),
         no=_list("no|nope|don't|do not"),
+        once=_list("once|just once|this time|only this time"),
+        whole_task=_list("yes to all|all of them"),
+        always=_list("always|from now on"),
+        later=_list("later|not now|ask me later"),
         negations=_list("don't|not|never|can't|won't|non"),
         fillers=_list("uh|um|hmm|mm|mhm|huh|oh|ah|well|please|now|just|it|that|thanks|thank you|i see|got it|good|and"),
         request_cues=_list("look|find|search|check|tell|show|how|what|where|when|which|who|why|instead"),
@@ -145,11 +185,30 @@ ENGLISH = Language(
         looking="Looking it up.",
         stopped="Stopped.",
         already_sent=" Already sent: {what}.",
-        departures={"search": "{count} to search", "page": "{count} to websites", "model": "{count} to the model"},
+        departures={
+            "search": "{count} to search",
+            "page": "{count} to websites",
+            "model": "{count} to the model",
+            "write": "{count} to deliver",
+            "tool": "{count} to tools",
+        },
+        cut_off="{count} cut off",
+        never_sent="{count} never sent",
         paused="Paused.",
         confirm_stop="Should I stop?",
         confirm_site="May I visit {site}?",
         confirm_search="May I search with {site}?",
+        confirm_tool="May I run {site}?",
+        confirm_crawl="May I visit up to {pages} more pages?",
+        confirm_write='May I send "{content}" to {site}?',
+        confirm_again="It cannot be taken back. Do you confirm?",
+        offer_always='Next time you can say "always".',
+        notices={
+            "second_channel": "Please confirm once more, by command.",
+            "sending": "Sending in three seconds.",
+            "dropped": "The talk went on, so I did not send it.",
+        },
+        correction="Correction: ",
         hearing_lost="I cannot hear the microphone, so the task is paused.",
         too_many_requests="Too many questions are waiting. Please ask again later.",
         failed="Sorry, something went wrong.",

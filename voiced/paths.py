@@ -13,8 +13,8 @@ def state_folder() -> Path:
     return platformdirs.user_state_path("voiced")
 
 
-def audit_folder() -> Path:
-    return state_folder() / "audit"
+def audit_folder(state: Path | None = None) -> Path:
+    return (state or state_folder()) / "audit"
 
 
 def model_folder() -> Path:

@@ -8,7 +8,7 @@ from voiced.agent.keywords import is_lookup, keywords, relevance
 from voiced.agent.turn import Rounds, Turn, TurnError
 from voiced.brake import Brake
 from voiced.config import Config
-from voiced.gateway.exit import RefusedError
+from voiced.errors import DeferredError, RefusedError
 from voiced.language import Language
 from voiced.tools.pages import Page
 from voiced.tools.search import Hits
@@ -41,6 +41,8 @@ class BuiltinAgent:
             return call
 
         search = await use("search_public_info", query=topic)
+        if isinstance(search.error, DeferredError):
+            search = await use("search_public_info", query=topic)
         if not isinstance(search.result, Hits):
             return self._explain(search, self._lines.search_failed)
         scored = [
@@ -54,11 +56,14 @@ class BuiltinAgent:
         ]
         pages: list[Page] = []
         failed = None
-        for hit in hits[:MAX_PAGES]:
+        queue = hits[:MAX_PAGES]
+        for hit in queue:
             if rounds.spent or (pages and pages[-1].sections):
                 break
             fetch = await use("fetch_page", url=hit.url)
-            if not isinstance(page := fetch.result, Page):
+            if isinstance(fetch.error, DeferredError):
+                queue.append(hit)
+            elif not isinstance(page := fetch.result, Page):
                 failed = fetch
             elif relevance(topic, page.title + page.excerpt) >= MIN_RELEVANCE:
                 pages.append(page)

@@ -23,12 +23,15 @@ class Round:
     calls: list[Call]
     reasoning_content: str = ""  # DeepSeek refuses a history without it
 
-    def messages(self) -> list[Message]:
+    def messages(self, *, is_discarded: bool) -> list[Message]:
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.valid_arguments()}}
             for call in self.calls
         ]
-        results = [{"role": "tool", "tool_call_id": call.id, "content": call.report()} for call in self.calls]
+        results = [
+            {"role": "tool", "tool_call_id": call.id, "content": call.report(is_discarded=is_discarded)}
+            for call in self.calls
+        ]
         return [{**_assistant(self.text, self.reasoning_content), "tool_calls": calls}, *results]
 
 
@@ -37,6 +40,7 @@ class Exchange:
     question: str
     rounds: list[Round] = field(default_factory=list)
     ending: Message | None = None
+    was_stopped: bool = False
 
     def end(self, delivered: str, *, whole: bool, reasoning_content: str = "") -> None:
         self.ending = _assistant(delivered if whole else f"{delivered}{_INTERRUPTED}", reasoning_content)
@@ -45,7 +49,7 @@ class Exchange:
         """The question, the latest rounds that fit, and the ending. An open exchange always keeps its last round."""
         kept: list[Message] = []
         for past in reversed(self.rounds):
-            messages = past.messages()
+            messages = past.messages(is_discarded=self.was_stopped)
             max_chars -= _size(messages)
             if max_chars < 0 and (kept or self.ending):
                 break
@@ -59,6 +63,10 @@ class History:
 
     def add(self, exchange: Exchange) -> None:
         self._past.append(exchange)
+
+    def take_back(self, question: str) -> list[Round]:
+        """The rounds of the latest exchange, if it was about this question, which is now taken up again."""
+        return self._past.pop().rounds if self._past and self._past[-1].question == question else []
 
     def clear(self) -> None:
         self._past.clear()

@@ -1,6 +1,5 @@
 """Streams chat completions from any OpenAI-compatible server, through the gate."""
 
-import ipaddress
 import json
 from collections.abc import Callable
 from typing import Any
@@ -12,10 +11,11 @@ from pydantic import BaseModel
 from voiced.agent.history import Message
 from voiced.agent.reply import Delta, Reply
 from voiced.audit.actions import recorded
-from voiced.audit.log import Trace
+from voiced.audit.trace import Trace
 from voiced.brake import Brake
 from voiced.config import Llm, read_key
 from voiced.errors import VoicedError
+from voiced.gateway.addresses import is_local
 from voiced.gateway.transport import GatedTransport2
 
 MAX_CHUNKS = 50_000
@@ -59,7 +59,10 @@ class Model:
             "stream": True,
             **request,
         }
-        with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions", level="S1"):
+        with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions") as action:
+            action.level, action.limits = "S1", {"timeout_s": self._settings.timeout_s, "max_chunks": MAX_CHUNKS}
+            action.approve("not_needed")
+            await action.begin()
             try:
                 return await self._stream(body, on_text)
             except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
@@ -110,16 +113,9 @@ def _api_key(settings: Llm, host: str) -> str:
     if not settings.api_key_env:
         return ""
     key = read_key(settings.api_key_env)
-    if not key and (settings.api_key_env != Llm().api_key_env or not _is_local(host)):
+    if not key and (settings.api_key_env != Llm().api_key_env or not is_local(host)):
         raise ModelError(
             f"{settings.api_key_env} is not set. Export the key for {host} in it,"
             " or set llm.api_key_env to null if none is needed."
         )
     return key
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".lan", ".localhost", ".internal", ".home.arpa"))

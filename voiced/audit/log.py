@@ -1,24 +1,33 @@
-"""The audit log: one JSON line per event, one file per day. docs/audit.md gives the format."""
+"""The audit log: one JSON line per event, in files that rotate by day and by size. docs/audit.md gives the format."""
 
+import asyncio
 import json
 import logging
 import os
 import queue
 import secrets
 import threading
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import filelock
+
+from voiced.audit.redaction import Redactor
 from voiced.errors import VoicedError
 
 FORMAT_VERSION = 1
+MAX_FILE_BYTES = 32 * 2**20
 Event = dict[str, Any]
 
 logger = logging.getLogger(__name__)
+
+
+class AuditError(VoicedError):
+    pass
 
 
 def now() -> str:
@@ -26,59 +35,104 @@ def now() -> str:
 
 
 class AuditLog:
-    """Recording never waits for the disk: a thread does the writing."""
+    """A thread does the writing, so that only `commit` ever waits for the disk."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._pending: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+    def __init__(self, folder: Path, keep_days: int | None, secret_values: Iterable[str]) -> None:
+        self.on_written: Callable[[Event], None] | None = None  # called on the writing thread
+        self._folder, self._keep_days, self._redact = folder, keep_days, Redactor(secret_values)
+        self._pending: queue.SimpleQueue[tuple[Event, Future[None] | None] | None] = queue.SimpleQueue()
+        self._run_id = secrets.token_hex(6)
+        self._day, self._part = "", 0
 
-    def record(self, event: Event) -> None:
-        self._pending.put({"v": FORMAT_VERSION, "at": now(), **event})
+    def record(self, event: Event, written: Future[None] | None = None) -> None:
+        run = {"run_id": self._run_id} if event["event"] == "input" else {}
+        self._pending.put(({"v": FORMAT_VERSION, "at": now(), **event, **run}, written))
+
+    async def commit(self, event: Event) -> None:
+        """Returns once the event, and all before it, would survive this process being killed."""
+        written: Future[None] = Future()
+        self.record(event, written)
+        await asyncio.wrap_future(written)
 
     @contextmanager
     def writing(self) -> Iterator["AuditLog"]:
         """Everything recorded is on disk when the block ends."""
+        lock = _run_lock(self._folder, self._run_id)
         try:
-            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, exist_ok=True)
+            lock.acquire()
         except OSError as error:
-            raise VoicedError(
-                f"Cannot create the audit log in {self._folder}: {error.strerror}."
-                " Set XDG_STATE_HOME to a writable folder."
-            ) from error
-        writer = threading.Thread(target=self._write, name="audit")
+            raise AuditError(self._explain(error)) from error
+        writer = threading.Thread(target=self._write_all, name="audit")
         writer.start()
         try:
             yield self
         finally:
             self._pending.put(None)
             writer.join()
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+            lock.release()
 
-    def _write(self) -> None:
-        while (event := self._pending.get()) is not None:
-            # A lone surrogate from a page or a model comes out as its JSON escape.
-            line = json.dumps(event, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-            path = self._folder / f"{event['at'][:10]}.jsonl"
+    def _write_all(self) -> None:
+        # An intent rests on the lines before it, so those that could not be written are kept and tried again.
+        unwritten: list[Event] = []
+        while entry := self._pending.get():
+            event, written = entry
+            unwritten.append(self._redact(event))
+            problem = None
             try:
-                with open(path, "ab+", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                    # A power cut can leave half a line, which must not swallow this one.
-                    is_torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
-                    file.write(b"\n" + line if is_torn else line)
+                self._append(unwritten)
             except OSError as error:
-                logger.error("Cannot write the audit log %s: %s.", path, error.strerror)
+                problem = AuditError(self._explain(error))
+                if len(unwritten) == 1:
+                    logger.error("%s", problem)
+            if written and written.set_running_or_notify_cancel():
+                written.set_exception(problem) if problem else written.set_result(None)
+            while unwritten and not problem:
+                if (event := unwritten.pop(0)) and self.on_written:
+                    self.on_written(event)
+
+    def _append(self, events: list[Event]) -> None:
+        if (day := events[-1]["at"][:10]) != self._day:
+            self._day, self._part = day, 0
+            self._drop_old_files()
+        while True:
+            path = self._folder / f"{day}.{self._part:03}.jsonl"
+            with open(path, "ab+", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                if (size := file.tell()) < MAX_FILE_BYTES:
+                    # A power cut can leave half a line, which must not swallow the next.
+                    is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+                    lines = "\n" * is_torn + "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
+                    # A lone surrogate from a page or a model comes out as its JSON escape.
+                    file.write(lines.encode(errors="backslashreplace"))
+                    return
+            self._part += 1
+
+    def _drop_old_files(self) -> None:
+        if self._keep_days:
+            first_kept = str(date.today() - timedelta(self._keep_days))
+            for path in self._folder.glob("????-??-??.*.jsonl"):
+                if path.name < first_kept:
+                    path.unlink(missing_ok=True)
+
+    def _explain(self, error: OSError) -> str:
+        return (
+            f"Cannot write the audit log in {self._folder}: {error.strerror}. Nothing is sent without it."
+            " Free some space, or set XDG_STATE_HOME to a writable folder."
+        )
 
 
-class Trace:
-    """The events of one task."""
+def is_running(folder: Path, run_id: str) -> bool:
+    """Whether the process that logged under this id is alive. Its lock ends with it, however it ends."""
+    lock = _run_lock(folder, run_id)
+    try:
+        with lock:
+            Path(lock.lock_file).unlink(missing_ok=True)
+    except filelock.Timeout:
+        return True
+    return False
 
-    def __init__(self, log: AuditLog) -> None:
-        self.id = secrets.token_hex(6)
-        self.departures: Counter[str] = Counter()  # requests that really left, by kind
-        self._log = log
-        self._actions = 0
 
-    def record(self, event: str, **fields: object) -> None:
-        self._log.record({"trace_id": self.id, "event": event, **fields})
-
-    def next_action_id(self) -> str:
-        self._actions += 1
-        return f"a{self._actions}"
+def _run_lock(folder: Path, run_id: str) -> filelock.BaseFileLock:
+    return filelock.FileLock(folder.parent / f"run-{run_id}.lock", blocking=False, mode=0o600)

@@ -1,41 +1,62 @@
 """Reads tasks back from the audit log."""
 
 import json
+import mmap
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote
 
-from voiced.audit.log import Event
+from voiced.audit.log import FORMAT_VERSION, Event, is_running
 from voiced.errors import VoicedError
 
+UNKNOWN = "outcome unknown"
 
-def read_task(folder: Path, trace_id: str | None) -> list[Event]:
+
+def read_task(folder: Path, trace_id: str) -> list[Event]:
     """The events of the latest task whose id begins with `trace_id`."""
-    wanted = trace_id or ""
-    later: list[bytes] = []
-    for path in sorted(folder.glob("*.jsonl"), reverse=True):
-        lines = path.read_bytes().splitlines()
-        inputs = _parse(line for line in reversed(lines) if b'"input"' in line and wanted.encode() in line)
-        if first := next((event for event in inputs if _opens(event, wanted)), None):
-            # A task that ran past midnight goes on in the next file.
-            mentions = _parse(line for line in lines + later if first["trace_id"].encode() in line)
-            return [event for event in mentions if event.get("trace_id") == first["trace_id"]]
-        later = lines
+    paths = sorted(folder.glob("*.jsonl"))
+    for index in reversed(range(len(paths))):
+        mentions = _backwards(paths[index], f'"trace_id": "{trace_id}' if trace_id else '"event": "input"')
+        if first := next((event for event in mentions if event.get("event") == "input"), None):
+            events: list[Event] = []
+            # A task may go on in later files.
+            for path in paths[index:]:
+                events += reversed(list(_backwards(path, f'"trace_id": "{first["trace_id"]}"')))
+                if events[-1]["event"] == "end":
+                    return events
+            return events if is_running(folder, first["run_id"]) else events + _unfinished(events)
     what = f'No task "{trace_id}"' if trace_id else "No task"
     raise VoicedError(f"{what} is in the audit log at {folder}. `voiced log` shows the latest task.")
 
 
-def _opens(event: Event, trace_id: str) -> bool:
-    return event.get("event") == "input" and str(event.get("trace_id")).startswith(trace_id)
+def _backwards(path: Path, text: str) -> Iterator[Event]:
+    """The lines that hold the text, last first. Only those are parsed."""
+    if not path.stat().st_size:
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        wanted, start = text.encode(errors="replace"), len(content)
+        while (found := content.rfind(wanted, 0, start)) >= 0:
+            start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
+            try:
+                event = json.loads(content[start : end if end >= 0 else None])
+            except ValueError:
+                continue  # half a line, left by a power cut
+            if event["v"] > FORMAT_VERSION:
+                raise VoicedError(f"{path} was written by a newer voiced. Upgrade to read it.")
+            yield event
 
 
-def _parse(lines: Iterator[bytes]) -> Iterator[Event]:
-    for line in lines:
-        try:
-            yield json.loads(line)
-        except ValueError:
-            continue  # half a line, left by a power cut
+def _unfinished(events: list[Event]) -> list[Event]:
+    """What a killed process could not write."""
+    latest = {event["action_id"]: event for event in events if "action_id" in event}
+    common = {name: events[-1][name] for name in ("v", "at", "trace_id", "task_id")}
+    results = [
+        {**common, "event": "result", "action_id": action_id, "status": UNKNOWN}
+        for action_id, event in latest.items()
+        if event["event"] != "result"
+    ]
+    return [*results, {**common, "event": "end", "status": "interrupted"}]
 
 
 def timeline(events: list[Event]) -> Iterator[tuple[float, str, str]]:
@@ -48,13 +69,15 @@ def timeline(events: list[Event]) -> Iterator[tuple[float, str, str]]:
             detail = f"{event['tool']} {arguments}" if "tool" in event else f"{event['method']} {unquote(event['url'])}"
             labels[action_id] = event["tool"] if "tool" in event else detail.partition("?")[0]
         elif name == "result":
-            outcome = [event["status"], event.get("http_status"), event.get("error"), f"{event['duration_ms']} ms"]
-            if event["status"] == "cancelled":
-                outcome.append("had left" if event["sent"] else "never left")
+            outcome = [event["status"], event.get("http_status"), event.get("error")]
+            outcome += [f"{event['duration_ms']} ms"] if "duration_ms" in event else []
+            outcome += ["cut off" if event["sent"] else "never sent"] if event["status"] == "cancelled" else []
             detail = f"{labels.get(action_id, '')}: {', '.join(str(part) for part in outcome if part)}"
-        elif name == "sent":
-            detail = labels.get(action_id, "")
+        elif name == "intent":
+            detail = f"{labels.get(action_id, '')}: {event['level']}, approval: {event['approval']}"
+        elif name in ("sent", "state"):
+            detail = labels.get(action_id, "") + f": {event['state']}" * (name == "state")
         else:
-            shown = ("status", "phrase", "source", "reason", "host", "decision", "text", "error")
+            shown = ("status", "phrase", "source", "host", "decision", "scope", "channel", "reason", "text", "error")
             detail = " · ".join(str(event[key]) for key in shown if event.get(key))
         yield datetime.fromisoformat(event["at"]).timestamp(), name, detail

@@ -5,11 +5,11 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from voiced.errors import VoicedError
+from voiced.errors import VoicedError, first_cause
 
 app = typer.Typer(
     help="A voice assistant that really stops when you shout stop.",
@@ -56,27 +56,84 @@ def ask(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Approve this listed host for this question.")
     ] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Without a terminal, wait for `voiced approve`.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask by text: through the daemon, or alone if none runs."""
     from voiced.cli.ask import ask_and_print
 
-    raise typer.Exit(ask_and_print(text, config, allow or [], as_json=as_json))
+    raise typer.Exit(ask_and_print(text, config, allow or [], wait=wait, as_json=as_json))
 
 
 def _add_control(command: str, summary: str) -> None:
     def control(as_json: AsJson = False) -> None:
         from voiced.cli.control import send_and_print
 
-        send_and_print(command, as_json=as_json)
+        send_and_print(command, None, as_json=as_json)
 
     app.command(command, help=summary)(control)
 
 
-_add_control("stop", "Stop everything, as a stop phrase does.")
+@app.command()
+def stop(
+    task_id: Annotated[str | None, typer.Argument(help="Only this task.")] = None, as_json: AsJson = False
+) -> None:
+    """Stop everything, as a stop phrase does."""
+    from voiced.cli.control import send_and_print
+
+    send_and_print("stop", task_id, as_json=as_json)
+
+
 _add_control("pause", "Pause the task.")
 _add_control("resume", "Let a paused task go on.")
 _add_control("status", "Show the brake and the tasks.")
+
+
+def _add_answer(command: str, decision: str, summary: str) -> None:
+    def answer(
+        action_id: Annotated[str | None, typer.Argument(help="Needed if several wait, and to approve a write.")] = None,
+        scope: Annotated[
+            Literal["action", "pattern", "task", "always"], typer.Option(help="How far the answer reaches.")
+        ] = "pattern",
+        reason: Annotated[str | None, typer.Option(help="Logged, and told to the model.")] = None,
+        as_json: AsJson = False,
+    ) -> None:
+        from voiced.cli import approvals
+
+        approvals.answer(decision, action_id, scope, reason, as_json=as_json)
+
+    app.command(command, help=summary)(answer)
+
+
+_add_answer("approve", "approved", "Approve the action that waits.")
+_add_answer("deny", "denied", "Deny the action that waits.")
+_add_answer("defer", "deferred", "Put the action off until the other work is done.")
+
+
+@app.command("approvals")
+def show_approvals(as_json: AsJson = False) -> None:
+    """Show what waits for approval, what is remembered, and the hosts that were added."""
+    from voiced.cli import approvals
+
+    approvals.list_approvals(as_json=as_json)
+
+
+@app.command("allow")
+def allow_host(
+    host: str, level: Annotated[Literal["S1", "S2"], typer.Option(help="S1 is fetched without asking.")] = "S2"
+) -> None:
+    """Add a host to the site list."""
+    from voiced.cli import approvals
+
+    approvals.allow(host, level)
+
+
+@app.command()
+def revoke(host: str) -> None:
+    """Forget a host's remembered approval, and undo `voiced allow`."""
+    from voiced.cli import approvals
+
+    approvals.revoke(host)
 
 
 @app.command()
@@ -141,8 +198,5 @@ def run_command() -> None:
     try:
         app(prog_name="voiced")
     except* VoicedError as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        print(f"voiced: {error}", file=sys.stderr)
+        print(f"voiced: {first_cause(group)}", file=sys.stderr)
     sys.exit(1)

@@ -8,8 +8,8 @@ _OUTCOMES = {
 }
 
 
-def send_and_print(command: str, *, as_json: bool) -> None:
-    result = call({"command": command})
+def send_and_print(command: str, target: str | None, *, as_json: bool) -> None:
+    result = call({"command": command, "target": target})
     if as_json:
         print_json(result)
     elif command in _OUTCOMES:

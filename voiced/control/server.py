@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import asdict
 from typing import Any, Literal
 
 import anyio
@@ -15,17 +16,28 @@ from voiced import paths
 from voiced.brake import Stop
 from voiced.control.wire import MAX_MESSAGE_BYTES, socket_path
 from voiced.conversation.conversation import Conversation
-from voiced.conversation.typed import TypedQuestions
+from voiced.conversation.typed import TypedQuestions, typed_answer
 from voiced.errors import VoicedError
+from voiced.gateway.approvals import Answer, Approvals, Card, Decision, Scope
 
 _HANG_UPS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound)
 
 
 class _Request(BaseModel):
-    command: Literal["ask", "stop", "pause", "resume", "status"]
+    command: Literal["ask", "stop", "pause", "resume", "status", "approvals", "answer"]
+    target: str | None = None  # a task's or an action's id
+    decision: Decision = Decision.DENIED
+    scope: Scope = Scope.PATTERN
+    reason: str | None = None
     text: str = ""
     allow: list[str] = []
     can_confirm: bool = False
+
+
+class _Typed(BaseModel):
+    action_id: str
+    confirmation: int
+    text: str
 
 
 @contextmanager
@@ -63,8 +75,8 @@ async def listen() -> AsyncIterator[SocketListener]:
 
 
 class Server:
-    def __init__(self, conversation: Conversation, questions: TypedQuestions) -> None:
-        self._conversation, self._questions = conversation, questions
+    def __init__(self, conversation: Conversation, questions: TypedQuestions, approvals: Approvals) -> None:
+        self._conversation, self._questions, self._approvals = conversation, questions, approvals
 
     async def serve(self, stream: SocketStream) -> None:
         lines = BufferedByteReceiveStream(stream)
@@ -78,29 +90,44 @@ class Server:
                 if request.command == "ask":
                     await self._ask(request, stream, lines)
                 else:
-                    await _send(stream, {"result": self._command(request.command)})
+                    try:
+                        await _send(stream, {"result": self._command(request)})
+                    except VoicedError as error:
+                        await _send(stream, {"refused": str(error)})
 
-    def _command(self, command: str) -> dict[str, Any]:
-        conversation = self._conversation
+    def _command(self, request: _Request) -> dict[str, Any]:
+        conversation, command = self._conversation, request.command
+        if command == "approvals":
+            return {"pending": [{**asdict(one.card), "deferred": one.is_deferred} for one in self._approvals.waiting]}
+        if command == "answer":
+            answer = Answer(request.decision, "command", request.scope, request.reason)
+            return asdict(self._approvals.answer(request.target, answer))
         moves = {
-            "stop": lambda: conversation.stop(Stop("command")),
+            "stop": lambda: (
+                conversation.stop_task(request.target) if request.target else conversation.stop(Stop("command"))
+            ),
             "pause": conversation.pause,
             "resume": conversation.resume,
         }
         return {"changed": command in moves and moves[command](), **conversation.status()}
 
     async def _ask(self, request: _Request, stream: SocketStream, lines: BufferedByteReceiveStream) -> None:
-        send_answer, answers = anyio.create_memory_object_stream[bool](1)
+        send_answer, answers = anyio.create_memory_object_stream[bytes](1)
 
-        async def confirm(question: str) -> bool:
+        async def confirm(card: Card) -> Answer:
             with suppress(*_HANG_UPS):
-                await _send(stream, {"confirm": question})
-            return await answers.receive()
+                await _send(stream, {"confirm": asdict(card)})
+            while True:
+                # A line typed for a card that was answered another way must not answer this one.
+                with suppress(ValidationError):
+                    typed = _Typed.model_validate_json(await answers.receive())
+                    if (typed.action_id, typed.confirmation) == (card.action_id, card.confirmation):
+                        return typed_answer(typed.text)
 
         async def read_until_hang_up() -> None:
             with suppress(*_HANG_UPS):
                 while True:
-                    await send_answer.send(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES) == b"true")
+                    await send_answer.send(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
             # Ctrl-C in the client stops its task.
             group.cancel_scope.cancel()
 

@@ -1,28 +1,22 @@
 """Turns what hearing reports, and what the user types, into tasks and moves of the brake."""
 
 import logging
-import math
-from collections import deque
 from typing import Any
 
-import anyio
 from anyio.abc import TaskGroup
 
 from voiced.brake import Brake, Reason, Stop
 from voiced.config import Config
+from voiced.conversation.approval import SpokenAsker
+from voiced.conversation.attention import Attention
 from voiced.conversation.pauses import Pauses
 from voiced.conversation.prompts import Prompts
 from voiced.conversation.receipt import receipt
-from voiced.conversation.routing import Command, Intent, Router
+from voiced.conversation.routing import ANSWERS, Command, Intent, Router
 from voiced.conversation.tasks import Task, Tasks
 from voiced.errors import VoicedError
-from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted
-from voiced.gateway.permits import Approval, Decision
+from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted, Talk
 from voiced.speech.voice import Voice
-
-APPROVAL_PATIENCE_S = 15
-AFTER_WAKE_S = 8
-_REMEMBERED_ONSETS = 200
 
 logger = logging.getLogger(__name__)
 
@@ -30,16 +24,15 @@ logger = logging.getLogger(__name__)
 class Conversation:
     def __init__(self, group: TaskGroup, config: Config, brake: Brake, tasks: Tasks, voice: Voice) -> None:
         self._config, self._brake, self._tasks, self._voice = config, brake, tasks, voice
-        self._words, self._lines = config.locale.words, config.locale.lines
-        self._router = Router.of(config)
+        self._lines, self._router, self._attention = config.locale.lines, Router.of(config), Attention(config)
         self._prompts = Prompts(group, brake, voice)
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
+        self._asker = SpokenAsker(self._prompts, self._lines)
         self._early: Task | None = None
-        self._latest_utterance = 0
+        self._guesses: tuple[int, list[Task]] = (0, [])  # the early requests of one utterance
         self._interrupter = 0  # whoever stopped a task is talking to voiced, with or without the wake phrase
         self._dead_up_to = 0  # a stop ends the requests in these utterances, though they are not yet transcribed
-        self._open_until = self._woken_until = -math.inf
-        self._open_utterances: deque[int] = deque(maxlen=_REMEMBERED_ONSETS)
+        self._question_at_onset: tuple[int, object] = (0, None)
         self._is_model_asking = False
         tasks.on_end = self._on_task_end
 
@@ -57,11 +50,11 @@ class Conversation:
         return not self._prompts.is_speaking and (not self._tasks.live or self._brake.state == "paused")
 
     @property
-    def is_asking(self) -> bool:
-        return self._prompts.is_asking
+    def awaits_answer(self) -> bool:
+        return self._prompts.whole_question is not None
 
     def is_addressed(self, text: str) -> bool:
-        is_invited = self._latest_utterance in self._open_utterances and not self._has_task
+        is_invited = self._attention.is_open(self._attention.latest) and not self._has_task
         return is_invited or self._router.is_woken(text)
 
     def on_event(self, event: HearingEvent) -> bool:
@@ -70,6 +63,8 @@ class Conversation:
                 self._on_onset(event)
             case Cleared():
                 self._brake.clear(Reason.VOICE)
+            case Talk():
+                self._brake.note_talk(is_on=event.is_on)
             case Spotted():
                 if self.stop(Stop("voice", event.phrase, event.at_s), spare=event.utterance):
                     self._interrupter = event.utterance
@@ -88,15 +83,19 @@ class Conversation:
         """Ends everything, but for a new request in utterance `spare` or later. Returns whether there was anything."""
         was_speaking = self._prompts.is_speaking
         stopped = self._tasks.stop(stop)
-        self._dead_up_to = max(self._dead_up_to, self._latest_utterance if spare is None else spare - 1)
-        self._open_until = self._woken_until = -math.inf
+        self._dead_up_to = max(self._dead_up_to, self._attention.latest if spare is None else spare - 1)
+        self._attention.close()
         self._early = None
         is_heard = stop.source == "voice" or any(task.is_spoken for task in stopped)
         if (stopped or was_speaking) and is_heard and stop.source != "shutdown":
-            self._prompts.say(
-                receipt(stopped[0].trace.departures, self._config.locale) if stopped else self._lines.stopped
-            )
+            self._give_receipt(stopped)
         return bool(stopped)
+
+    def stop_task(self, trace_id: str) -> bool:
+        found = [task for task in self._tasks.live if task.trace.id.startswith(trace_id)]
+        for task in found:
+            self._tasks.stop_one(task)
+        return bool(found)
 
     def pause(self) -> bool:
         if self._tasks.live:
@@ -110,41 +109,44 @@ class Conversation:
         tasks = [{"trace_id": task.trace.id, "question": task.turn.question} for task in self._tasks.live]
         return {"state": self._brake.state if tasks else "idle", "tasks": tasks}
 
+    def _give_receipt(self, tasks: list[Task]) -> None:
+        self._prompts.say(receipt([task.trace for task in tasks], self._config.locale))
+
     def _on_onset(self, onset: Onset) -> None:
         self._brake.shut(Reason.VOICE)
         self._abandon_early()
-        self._latest_utterance = max(self._latest_utterance, onset.utterance)
-        # The follow-up window counts when the speaker starts, however long they take.
-        if not self._config.wake_phrases or anyio.current_time() < max(self._open_until, self._woken_until):
-            self._open_utterances.append(onset.utterance)
-
-    def _is_open(self, utterance: int, *, over_talk: bool) -> bool:
-        is_invited = not self._config.wake_phrases or anyio.current_time() < self._woken_until + AFTER_WAKE_S
-        return utterance in self._open_utterances and (is_invited or not over_talk)
+        if onset.utterance > self._attention.latest:
+            self._question_at_onset = onset.utterance, self._prompts.whole_question
+        self._attention.note_onset(onset.utterance)
 
     def _on_draft(self, draft: Draft) -> bool:
-        intent = self._router.route(draft.text, is_open=draft.utterance in self._open_utterances)
+        intent = self._router.route(draft.text, is_open=self._attention.is_open(draft.utterance))
         is_live = draft.utterance > self._dead_up_to and self._config.llm.base_url is not None
         if intent.command or not intent.request or not is_live or not self._router.sounds_complete(intent.request):
             return False
-        self._early = self._tasks.submit(intent.request, self._approve, self._voice, is_early=True)
+        self._early = self._tasks.submit(intent.request, self._asker, self._voice, is_early=True)
+        self._guesses = draft.utterance, [*self._guesses_in(draft.utterance), self._early]
         return True
 
+    def _guesses_in(self, utterance: int) -> list[Task]:
+        return self._guesses[1] if self._guesses[0] == utterance else []
+
     def _on_heard(self, heard: Heard) -> bool:
-        is_open = self._is_open(heard.utterance, over_talk=heard.over_talk) and not (heard.is_talk or heard.is_cut)
+        is_open = self._attention.is_open(heard.utterance, over_talk=heard.over_talk) and not heard.is_cut
         is_busy = self._has_task or heard.utterance == self._interrupter
         intent = self._router.route(heard.text, is_open=is_open, is_busy=is_busy, stop=heard.stop)
+        if heard.is_talk:
+            if intent.is_woken and not (heard.stop or heard.unsure) and heard.utterance > self._dead_up_to:
+                return self._on_wake(heard)
+            intent = Intent()
         if heard.utterance <= self._dead_up_to:
             if intent.request and not self.is_busy:
-                self._prompts.say(self._lines.stopped)
+                self._give_receipt(self._guesses_in(heard.utterance))
             return bool(intent.request)
-        if heard.is_talk and not heard.unsure:
-            return intent.is_woken and not heard.stop and self._on_wake(heard)
-        if heard.is_talk:
-            intent = Intent()
         if self._early and self._early.turn.question == intent.request:
             self._early.turn.ended.set()
-            self._early, self._open_until, self._woken_until = None, -math.inf, -math.inf
+            self._early = None
+            self._attention.close()
             return True
         self._abandon_early()
         if heard.unsure and intent.command is not Command.STOP and not self._prompts.is_asking:
@@ -161,40 +163,42 @@ class Conversation:
 
     def _on_wake(self, heard: Heard) -> bool:
         """The wake phrase came alone, or amid talk from which the question could not be told apart."""
-        self._woken_until = anyio.current_time() + AFTER_WAKE_S
-        if self._latest_utterance > heard.utterance:
-            self._open_utterances.append(self._latest_utterance)
-        else:
+        if self._attention.wake(heard.utterance):
             self._prompts.say(self._lines.listening)
         return True
 
     def _obey(self, intent: Intent, heard: Heard, *, is_open: bool) -> bool:
+        # A television must neither approve anything nor undo a stop.
+        is_the_user = not heard.over_talk or intent.is_woken or not self._config.wake_phrases
         match intent.command:
             case Command.STOP:
-                return bool(heard.stop) or self.stop(Stop("voice"), spare=heard.utterance)
+                has_stopped = bool(heard.stop) or self.stop(Stop("voice"), spare=heard.utterance)
+                guesses = self._guesses_in(heard.utterance)
+                if (guesses or intent.is_woken) and not self.is_busy and heard.utterance != self._interrupter:
+                    self._give_receipt(guesses)
+                return has_stopped or intent.is_woken
             case Command.PAUSE:
                 return self.pause()
             case Command.RESUME:
-                return self.resume()
-            case Command.YES | Command.NO if self._prompts.is_asking:
-                # A television must not approve anything.
-                if (
-                    not heard.over_talk
-                    or intent.is_woken
-                    or not self._config.wake_phrases
-                    or Reason.UNSURE in self._brake.reasons
-                ):
-                    self._prompts.answer(intent.command is Command.YES)
-                    return True
-            case Command.YES | Command.NO if (
-                self._is_model_asking and (is_open or intent.is_woken) and not self.is_busy
+                return self.resume() or (is_the_user and bool(self._tasks.take_up_again(self._asker, self._voice)))
+            case command if command in ANSWERS and self._prompts.is_asking:
+                # Speech that began while the question still played could be its own echo.
+                question = self._prompts.whole_question
+                is_reply = (
+                    is_the_user and question is not None and self._question_at_onset == (heard.utterance, question)
+                )
+                if is_counted := is_reply or command is Command.NO or Reason.UNSURE in self._brake.reasons:
+                    self._prompts.answer(command)
+                return is_counted
+            case command if (
+                command in ANSWERS and self._is_model_asking and (is_open or intent.is_woken) and not self.is_busy
             ):
                 self._request(heard.text)
                 return True
         return False
 
     def _request(self, question: str) -> None:
-        self._open_until = self._woken_until = -math.inf
+        self._attention.close()
         for task in self._tasks.live[:1]:
             is_answering = task.is_spoken and bool(task.output.answer.strip())
             # Behind a paused task, or one that waits for a yes, the new one would never start.
@@ -202,7 +206,7 @@ class Conversation:
                 task.cancel("replaced")
                 self._pauses.resume()
         try:
-            self._tasks.submit(question, self._approve, self._voice)
+            self._tasks.submit(question, self._asker, self._voice)
         except VoicedError:
             self._prompts.say(self._lines.too_many_requests)
 
@@ -211,18 +215,11 @@ class Conversation:
             self._early.cancel("abandoned")
             self._early = None
 
-    async def _approve(self, approval: Approval) -> Decision:
-        line = self._lines.confirm_search if approval.kind == "search" else self._lines.confirm_site
-        for _ in range(2):
-            if (answer := await self._prompts.ask(line.format(site=approval.name), APPROVAL_PATIENCE_S)) is not None:
-                return Decision.APPROVED if answer else Decision.DENIED
-        return Decision.DENIED
-
     def _on_task_end(self, task: Task) -> None:
         if task.status == "failed":
             logger.error("%s", task.error)
         if task.status != "abandoned":
             logger.info("Task %s: %s. `voiced log %s` shows it.", task.trace.id, task.status, task.trace.id)
         if task.is_spoken and task.status in ("done", "failed"):
-            self._open_until = anyio.current_time() + self._config.wake.follow_up_s
+            self._attention.expect_follow_up()
             self._is_model_asking = task.output.answer.rstrip().endswith(("?", "？"))

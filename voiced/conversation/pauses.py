@@ -7,6 +7,7 @@ from anyio.abc import TaskGroup
 
 from voiced.brake import Brake, Reason, Stop
 from voiced.conversation.prompts import Prompts
+from voiced.conversation.routing import Command
 from voiced.language import Lines
 
 UNSURE_PATIENCE_S = 60
@@ -39,7 +40,7 @@ class Pauses:
             await anyio.lowlevel.checkpoint()
             if reason is Reason.UNSURE:
                 answer = await self._prompts.ask(self._lines.confirm_stop, UNSURE_PATIENCE_S)
-                if answer is False:
+                if answer in (Command.NO, Command.LATER):
                     self._brake.clear(reason)
                 else:
                     self._stop(Stop("voice" if answer else "timeout"))

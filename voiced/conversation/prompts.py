@@ -1,4 +1,4 @@
-"""What voiced says of its own accord: notices, and questions that take yes or no."""
+"""What voiced says of its own accord: notices, and questions that take a word for an answer."""
 
 from dataclasses import dataclass, field
 
@@ -6,13 +6,14 @@ import anyio
 from anyio.abc import TaskGroup
 
 from voiced.brake import Brake, Token
+from voiced.conversation.routing import Command
 from voiced.speech.voice import Speech, Voice
 
 
 @dataclass(eq=False)
 class _Question:
     speech: Speech
-    answer: bool | None = None
+    answer: Command | None = None
     answered: anyio.Event = field(default_factory=anyio.Event)
 
 
@@ -31,6 +32,11 @@ class Prompts:
         """A prompt cannot begin while the user speaks, so a yes said before the question was put never answers it."""
         return bool(self._questions and self._questions[-1].speech.spoken)
 
+    @property
+    def whole_question(self) -> object:
+        """The question that waits for an answer, if its last word has been played."""
+        return self._questions[-1] if self._questions and self._questions[-1].speech.is_over else None
+
     def say(self, text: str, token: Token | None = None) -> Speech:
         speech = Speech(self._voice, token or self._brake.token(), is_prompt=True)
         speech.write(text)
@@ -39,19 +45,27 @@ class Prompts:
         self._group.start_soon(self._play, speech)
         return speech
 
-    async def ask(self, text: str, patience_s: float) -> bool | None:
-        """The answer, or None if none came in time."""
+    async def ask(self, text: str, patience_s: float) -> Command | None:
+        """The answer, or None if none came in time after the question was put."""
         token = self._brake.token()
         self._questions.append(question := _Question(self.say(text, token)))
+
+        async def give_up() -> None:
+            await question.speech.wait()
+            await anyio.sleep(patience_s)
+            question.answered.set()
+
         try:
-            with anyio.move_on_after(patience_s):
+            async with anyio.create_task_group() as group:
+                group.start_soon(give_up)
                 await question.answered.wait()
+                group.cancel_scope.cancel()
             return question.answer
         finally:
             token.cancel()
             self._questions.remove(question)
 
-    def answer(self, answer: bool) -> None:
+    def answer(self, answer: Command) -> None:
         self._questions[-1].answer = answer
         self._questions[-1].answered.set()
 

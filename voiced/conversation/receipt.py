@@ -1,11 +1,23 @@
-"""What voiced says after a stop."""
+"""What voiced says after a stop: what had left, what of that was cut off, and what never left."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+from voiced.audit.trace import Trace
 from voiced.language import Language
 
 
-def receipt(departures: Counter[str], language: Language) -> str:
-    lines = language.lines
+def receipt(traces: Sequence[Trace], language: Language) -> str:
+    """Call it in the step of the stop, while the cancelled actions are still open."""
+    lines, comma = language.lines, language.words.comma
+    departures = sum((trace.departures for trace in traces), Counter[str]())
+    # To the site, a request for its robots.txt is a visit too.
+    departures["page"] += departures["robots"]
+    requests = [
+        action for trace in traces for action in trace.open_actions if action.kind != "tool" or action.level != "S0"
+    ]
+    cut_off = sum(action.sent for action in requests)
     sent = [line.format(count=departures[kind]) for kind, line in lines.departures.items() if departures[kind]]
-    return lines.stopped + (lines.already_sent.format(what=language.words.comma.join(sent)) if sent else "")
+    fates = [(lines.cut_off, cut_off), (lines.never_sent, len(requests) - cut_off)]
+    details = [line.format(count=count) for line, count in fates if count]
+    return lines.stopped + (lines.already_sent.format(what=comma.join(sent + details)) if sent else "")

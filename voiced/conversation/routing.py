@@ -22,7 +22,15 @@ class Command(Enum):
     PAUSE = auto()
     RESUME = auto()
     NO = auto()
+    LATER = auto()
+    ONCE = auto()
+    WHOLE_TASK = auto()
+    ALWAYS = auto()
     YES = auto()
+
+
+_APPROVALS = {Command.YES, Command.ONCE, Command.WHOLE_TASK, Command.ALWAYS}
+ANSWERS = {*_APPROVALS, Command.NO, Command.LATER}
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,8 @@ class Router:
     def __init__(self, words: Words, wake_phrases: Phrases, stops: StopPhrases) -> None:
         self._words, self._wake_phrases, self._stops = words, wake_phrases, stops
         kinds = {Command.PAUSE: words.pause, Command.RESUME: words.resume, Command.NO: words.no, Command.YES: words.yes}
+        kinds |= {Command.LATER: words.later, Command.ONCE: words.once}
+        kinds |= {Command.WHOLE_TASK: words.whole_task, Command.ALWAYS: words.always}
         known: list[tuple[str, Command | None]] = [
             (phrase, kind) for kind, phrases in kinds.items() for phrase in phrases
         ]
@@ -125,16 +135,23 @@ class Router:
                 commands.add(Command.RESUME)
                 at = match.end
                 continue
-            for phrase, kind in self._known:
-                size = len(units(phrase))
-                is_joined = kind is not Command.STOP or not any(unit.opens_clause for unit in heard[at + 1 : at + size])
-                if is_joined and starts_with(heard[at:], phrase, OTHER_TONE if size == 1 else SLURRED * size):
-                    commands |= {kind} if kind else set()
-                    at += size
-                    break
-            else:
+            # As written first: 都可以 is a near miss of 不可以.
+            known = self._known_start(heard[at:], is_exact=True) or self._known_start(heard[at:], is_exact=False)
+            if known is None:
                 return False, commands, at
+            commands |= {known[1]} if known[1] else set()
+            at += len(units(known[0]))
         return True, commands, at
+
+    def _known_start(self, heard: Sequence[Unit], *, is_exact: bool) -> tuple[str, Command | None] | None:
+        for phrase, kind in self._known:
+            size = len(units(phrase))
+            # A yes lets something leave, so it may differ only in its tones.
+            slack = OTHER_TONE * min(size, 2) if kind in _APPROVALS or size == 1 else min(SLURRED * size, 0.6)
+            is_joined = kind is not Command.STOP or not any(unit.opens_clause for unit in heard[1:size])
+            if is_joined and starts_with(heard, phrase, 0 if is_exact else slack):
+                return phrase, kind
+        return None
 
     def _is_negation(self, heard: Sequence[Unit]) -> bool:
         return any(starts_with(heard, negation) for negation in self._words.negations)

@@ -9,15 +9,17 @@ import anyio
 from anyio.abc import TaskGroup
 
 from voiced.agent.turn import Agent, Turn, TurnError
-from voiced.audit.log import AuditLog, Trace
+from voiced.audit.trace import Trace
 from voiced.brake import Brake, Reason, Stop
 from voiced.conversation.outputs import SpokenOutput, WrittenOutput
-from voiced.errors import VoicedError
-from voiced.gateway.permits import Approver, Permits
+from voiced.errors import VoicedError, first_cause
+from voiced.gateway.approvals import Asker
+from voiced.gateway.permits import Permits
 from voiced.language import Lines
 from voiced.speech.voice import Speech, Voice
 
 MAX_WAITING = 8
+RESUME_WITHIN_S = 30
 
 Status = Literal["done", "needs_approval", "failed", "stopped", "replaced", "abandoned"]
 
@@ -50,9 +52,13 @@ class Task:
 
 
 class Tasks:
-    def __init__(self, group: TaskGroup, brake: Brake, log: AuditLog, agent: Agent, lines: Lines) -> None:
+    def __init__(
+        self, group: TaskGroup, brake: Brake, permits_for: Callable[[Asker], Permits], agent: Agent, lines: Lines
+    ) -> None:
         self.on_end: Callable[[Task], None] | None = None
-        self._group, self._brake, self._log, self._agent, self._lines = group, brake, log, agent, lines
+        self.permits_for = permits_for
+        self._group, self._brake, self._agent, self._lines = group, brake, agent, lines
+        self._last_stopped: tuple[float, Turn] | None = None
         self._queue: list[Task] = []
         self._reasons = brake.reasons
         brake.watch(self._record_brake)
@@ -62,19 +68,38 @@ class Tasks:
         """The running task, then those that wait."""
         return [task for task in self._queue if not task.turn.token.cancelled]
 
-    def submit(self, question: str, approver: Approver, voice: Voice | None = None, *, is_early: bool = False) -> Task:
+    def submit(
+        self,
+        question: str,
+        asker: Asker,
+        voice: Voice | None = None,
+        *,
+        is_early: bool = False,
+        resumes: Turn | None = None,
+    ) -> Task:
         """With a voice, the answer is spoken. An early task may only ask the model until its `turn.ended` is set."""
         if len(self.live) > MAX_WAITING:
             raise VoicedError(f"{MAX_WAITING} questions are already waiting. Ask again when some are answered.")
-        token, trace = self._brake.token(), Trace(self._log)
+        token, permits = self._brake.token(), self.permits_for(asker)
         output = SpokenOutput(Speech(voice, token, is_prompt=False), self._lines.looking) if voice else WrittenOutput()
-        task = Task(Turn(question, token, Permits(trace, self._brake, approver), output, anyio.Event()), output)
-        trace.record("input", text=question, source="voice" if voice else "text", early=is_early)
+        task = Task(Turn(question, token, permits, output, anyio.Event()), output)
+        source, resumed = "voice" if voice else "text", resumes and resumes.permits.trace.id
+        task.trace.record("input", text=question, source=source, early=is_early, resumes=resumed)
+        task.turn.resumes, self._last_stopped = resumes, None
+        task.turn.finished.update(resumes.finished if resumes else {})
         if not is_early:
             task.turn.ended.set()
         self._group.start_soon(self._run, task, tuple(self._queue))
         self._queue.append(task)
         return task
+
+    def take_up_again(self, asker: Asker, voice: Voice | None = None) -> Task | None:
+        """Starts the task that was just stopped anew, with what it had fetched."""
+        stopped_at, turn = self._last_stopped or (0, None)
+        if turn is None or self.live or anyio.current_time() > stopped_at + RESUME_WITHIN_S:
+            return None
+        turn.resumes = None
+        return self.submit(turn.question, asker, voice, resumes=turn)
 
     def stop(self, stop: Stop) -> list[Task]:
         """Pulls the brake. Returns the tasks that it ended."""
@@ -83,7 +108,13 @@ class Tasks:
         for task in stopped:
             task.status = "stopped"
             task.trace.record("stop", source=stop.source, phrase=stop.phrase, audio_s=stop.audio_s)
+        if stopped and stopped[0].turn.ended.is_set():
+            self._last_stopped = anyio.current_time(), stopped[0].turn
         return stopped
+
+    def stop_one(self, task: Task) -> None:
+        task.trace.record("stop", source="command", phrase=None, audio_s=None)
+        task.cancel("stopped")
 
     async def _run(self, task: Task, ahead: tuple[Task, ...]) -> None:
         try:
@@ -95,7 +126,7 @@ class Tasks:
                         group.start_soon(_speak, task.turn, task.output.speech)
                     await self._answer(task)
                 task.status = (
-                    "failed" if task.error else "needs_approval" if task.turn.permits.unasked_hosts else "done"
+                    "failed" if task.error else "needs_approval" if task.turn.permits.consent.unasked else "done"
                 )
         finally:
             self._close(task)
@@ -104,20 +135,24 @@ class Tasks:
         try:
             await self._agent.answer(task.turn)
             return
-        except TurnError as error:
-            task.error, spoken = str(error), error.spoken
         # Whatever went wrong in one turn, the daemon must go on listening.
-        except Exception as error:
+        except Exception as caught:
             logger.debug("The task failed.", exc_info=True)
-            task.error, spoken = f"Unexpected fault: {error!r}. Please report it.", self._lines.failed
+            error = first_cause(caught)
+            task.error = (
+                str(error) if isinstance(error, VoicedError) else f"Unexpected fault: {error!r}. Please report it."
+            )
+            spoken = error.spoken if isinstance(error, TurnError) else self._lines.failed
         task.output.write(spoken)
         await task.output.finish()
 
     def _close(self, task: Task) -> None:
         task.status = task.status or "stopped"
         if task.status == "needs_approval":
-            options = " ".join(f"--allow {host}" for host in task.turn.permits.unasked_hosts)
-            task.error = f"Approval is needed: repeat with {options}."
+            cards = task.turn.permits.consent.unasked
+            options = dict.fromkeys("--wait" if card.level == "S3" else f"--allow {card.host}" for card in cards)
+            task.error = f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
+        task.turn.permits.consent.close()
         report = task.report()
         task.trace.record(
             "end", status=task.status, text=report["answer"], error=task.error, sent=dict(task.trace.departures)

@@ -4,17 +4,43 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from voiced.brake import Stop
-from voiced.config import Config, Site
+from voiced.config import Config
 from voiced.conversation.routing import Command, Router
 from voiced.conversation.tasks import Tasks
 from voiced.errors import VoicedError
-from voiced.gateway.exit import parse_url
-from voiced.gateway.permits import Approval, Decision
+from voiced.gateway.addresses import parse_url
+from voiced.gateway.approvals import Answer, Card, Channel, Decision, Notice, Scope
 from voiced.gateway.sites import SiteList
 
 MAX_QUESTION_CHARS = 4000
 
-Confirm = Callable[[str], Awaitable[bool]]
+Confirm = Callable[[Card], Awaitable[Answer]]
+
+_SCOPES = {"y": Scope.PATTERN, "yes": Scope.PATTERN, "once": Scope.ACTION, "task": Scope.TASK, "always": Scope.ALWAYS}
+
+
+def typed_answer(line: str) -> Answer:
+    word = line.strip().lower()
+    if word in _SCOPES:
+        return Answer(Decision.APPROVED, "terminal", _SCOPES[word])
+    return Answer(Decision.DEFERRED if word == "later" else Decision.DENIED, "terminal")
+
+
+class TypedAsker:
+    channel: Channel = "terminal"
+
+    def __init__(self, allowed_hosts: Sequence[str], confirm: Confirm | None) -> None:
+        """`confirm` puts a card to the user, if there is one to ask."""
+        self._hosts, self._allowed, self._confirm = allowed_hosts, SiteList.of(allowed_hosts), confirm
+
+    async def ask(self, card: Card) -> Answer:
+        is_allowed = card.host in self._hosts if card.kind == "tool" else self._allowed.find(parse_url(card.url))
+        if is_allowed and card.level == "S2":
+            return Answer(Decision.APPROVED, "terminal", reason="--allow")
+        return await self._confirm(card) if self._confirm else Answer(Decision.NOBODY_TO_ASK, "terminal")
+
+    async def tell(self, notice: Notice) -> None:
+        """The card on the terminal has said it already."""
 
 
 class TypedQuestions:
@@ -23,28 +49,19 @@ class TypedQuestions:
         self._router = Router.of(config)
 
     async def ask(self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None) -> dict[str, Any]:
-        """`confirm` puts a question to the user, if there is one to ask. Cancelling this call stops the task."""
+        """Cancelling this call stops the task."""
         if not text.strip() or len(text) > MAX_QUESTION_CHARS:
             raise VoicedError(f"A question must have 1 to {MAX_QUESTION_CHARS} characters.")
-        allowed = SiteList([Site.model_construct(host=host) for host in allowed_hosts])
-
-        async def approve(approval: Approval) -> Decision:
-            if allowed.find(parse_url(approval.url)):
-                return Decision.APPROVED
-            if confirm is None:
-                return Decision.NOBODY_TO_ASK
-            return Decision.APPROVED if await confirm(f"{approval.method} {approval.url}") else Decision.DENIED
-
-        intent = self._router.route(text, is_open=True)
+        asker, intent = TypedAsker(allowed_hosts, confirm), self._router.route(text, is_open=True)
         if intent.command is Command.STOP:
             self._stop(Stop("command"))
             if not intent.request:
                 return {"status": "stopped", "answer": self._lines.stopped, "trace_id": None, "sources": []}
-        task = self._tasks.submit(intent.request or text, approve)
+        task = self._tasks.take_up_again(asker) if intent.command is Command.RESUME else None
+        task = task or self._tasks.submit(intent.request or text, asker)
         try:
             await task.done.wait()
         finally:
-            if not task.done.is_set():
-                task.trace.record("stop", source="command")
-                task.cancel("stopped")
+            if not task.turn.token.cancelled and not task.done.is_set():
+                self._tasks.stop_one(task)
         return task.report()

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from voiced import paths
 from voiced.audio.devices import portaudio
 from voiced.audio.files import Recording, read_audio
 from voiced.audio.samples import RATE_HZ
@@ -23,14 +24,14 @@ from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
 
 _RECORDINGS = Path(__file__).parent / "recordings"
-_STYLES = {"hold": "yellow", "stop": "bold red", "input": "bold", "end": "bold"}
+_STYLES = {"hold": "yellow", "stop": "bold red", "ask": "green", "approval": "green", "input": "bold", "end": "bold"}
 
 
 def tell() -> None:
     with serve() as site, tempfile.TemporaryDirectory(prefix="voiced-demo-") as folder:
         config = Config(
             search=Search(provider="searxng", base_url=site.url),
-            sites=[Site(host="127.0.0.1", level="S1", min_interval_s=0)],
+            sites=[Site(host="127.0.0.1", min_interval_s=0, name="市人社局网站")],
         )
         fetch_models(config)
         # The daemon would point to `voiced log`, and this log is thrown away.
@@ -39,8 +40,8 @@ def tell() -> None:
 
 
 class _Story:
-    def __init__(self, site: DemoSite, audit_folder: Path) -> None:
-        self._site, self._audit_folder = site, audit_folder
+    def __init__(self, site: DemoSite, state_folder: Path) -> None:
+        self._site, self._state_folder = site, state_folder
         self._console, self._microphone = Console(highlight=False), Recording()
         self._is_aloud = _has_speaker()
 
@@ -63,10 +64,12 @@ class _Story:
         self._site.forget()
         self._console.print(f"\n[bold]{title}[/]")
         sink = None if self._is_aloud else lambda samples: None
-        async with open_daemon(config, self._audit_folder, Proxies({}), self._microphone, sink) as daemon:
+        async with open_daemon(config, self._state_folder, Proxies({}), self._microphone, sink) as daemon:
             sentence = await self._say("question.flac")
+            await daemon.until(lambda: daemon.conversation.awaits_answer or daemon.has_played_out(self._microphone))
+            await self._say("yes.flac")
             if with_stop and await anyio.to_thread.run_sync(self._site.download_began.wait, 60):
-                await anyio.sleep(0.8)  # lets "正在查" be heard
+                await anyio.sleep(0.8)  # a moment for the user to think better of it
                 sentence = await self._say("stop.flac")
             await daemon.played_out(self._microphone)
         self._show(sentence if with_stop else None)
@@ -86,8 +89,8 @@ class _Story:
     def _show(self, stop_sentence: tuple[float, float] | None) -> None:
         rows = [
             (at, Text(f"{name}: {detail.replace(self._site.url, '')}", _STYLES.get(name, "")), Text())
-            for at, name, detail in timeline(read_task(self._audit_folder, None))
-            if name not in ("sent", "release")
+            for at, name, detail in timeline(read_task(paths.audit_folder(self._state_folder), ""))
+            if name not in ("sent", "intent", "release")
         ]
         rows += [(at, Text(), Text(what, "cyan")) for at, what in self._site.seen]
         marks = ("the user begins to say stop", "the user's sentence ends")

@@ -1,121 +1,213 @@
-"""The one HTTP exit for tools. Each hop goes: site list, approval, rate wait, audit intent, gate, connect."""
+"""The one HTTP exit for tools. Each hop goes: rules, approval, robots.txt, rate wait, audit intent, gate, connect.
 
+It sends through a bare transport, so no cookies, stored credentials or hidden redirects come into play.
+"""
+
+import functools
 import zlib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-import anyio
 import httpx
 
-from voiced.audit.actions import recorded
+from voiced.audit.actions import Action, recorded
 from voiced.brake import Brake
-from voiced.config import Site
-from voiced.errors import VoicedError
-from voiced.gateway.permits import Approval, Decision, Permits
-from voiced.gateway.sites import SiteList, host_of
+from voiced.config import Config, Kind, Site
+from voiced.errors import FetchError, RefusedError
+from voiced.gateway import robots
+from voiced.gateway.addresses import host_of, is_local, parse_url
+from voiced.gateway.approvals import Card
+from voiced.gateway.pace import AT_ONCE, Pace
+from voiced.gateway.permits import Permits
+from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
+from voiced.gateway.rules import Boundary, Rules, listed_site
 from voiced.gateway.transport import GatedTransport
 
-MAX_BODY_BYTES = 5_000_000
 MAX_REDIRECTS = 5
-_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; voiced)", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_WORTH_A_RETRY = (429, 502, 503, 504)
+_KINDS: dict[str, Kind] = {"page": "read", "robots": "read", "search": "search", "write": "write"}
+_USUAL_REQUEST_S = 1
 
 
-class RefusedError(VoicedError):
-    """The request was not allowed, and did not leave."""
+class _BrokenConnectionError(FetchError):
+    pass
 
 
-class FetchError(VoicedError):
-    """The request was allowed, and failed."""
+@dataclass(eq=False)
+class Caller:
+    """One call of a tool."""
+
+    permits: Permits
+    tool: str
+    boundary: Boundary
+    arguments: dict[str, object]
+    requests: int = 0
 
 
 @dataclass(frozen=True)
-class Reply:
-    url: str
-    status: int
-    headers: httpx.Headers
-    body: bytes
+class _Hop:
+    kind: Literal["page", "robots", "search", "write"]
+    request: httpx.Request
+    service: Site | None = None  # a server that the user configured, or a built-in one
+    redirects: tuple[str, ...] = ()
+    is_retry: bool = False
+    for_page: tuple[str, str] | None = None  # for robots.txt: the page's host, and its approval
 
 
 class Exit:
-    """It sends through a bare transport, so no cookies, stored credentials or hidden redirects come into play."""
+    def __init__(self, brake: Brake, transport: GatedTransport, config: Config) -> None:
+        self.rules = Rules(config)
+        self._brake, self._transport, self._config = brake, transport, config
+        self._robots, self._pace = robots.Robots(), functools.cache(Pace)
 
-    def __init__(self, brake: Brake, transport: GatedTransport, sites: SiteList, request_timeout_s: float) -> None:
-        self.sites = sites
-        self._brake, self._transport, self._timeout_s = brake, transport, request_timeout_s
-        self._last_request_at: dict[str, float] = {}
-        self._turns: dict[str, anyio.Lock] = {}
+    async def get(self, caller: Caller, address: str, **content: Any) -> Reply:
+        """Reads from a listed site. Each redirect is checked afresh, and carries none of the caller's headers."""
+        return await self._follow(caller, _Hop("page", self._first_request(caller, "GET", address, content)))
 
-    async def get(self, permits: Permits, address: str) -> Reply:
-        """Fetches a page from a listed site, checking each redirect afresh."""
-        url = parse_url(address)
-        for _ in range(MAX_REDIRECTS + 1):
-            if (site := self.sites.find(url)) is None:
-                raise RefusedError(
-                    f"{host_of(url)} is not on the site list. To allow it, add it to `sites` in the config."
-                )
-            reply = await self._send(permits, site, "page", httpx.Request("GET", url, headers=_HEADERS))
-            if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
+    async def search(self, caller: Caller, service: Site, method: str, address: str, **content: Any) -> Reply:
+        """Redirects are not followed, since the request may carry a key."""
+        return await self._retried(
+            caller, _Hop("search", self._first_request(caller, method, address, content), service)
+        )
+
+    async def write(self, caller: Caller, service: Site | None, method: str, address: str, **content: Any) -> Reply:
+        """Always S3. It is neither redirected nor retried."""
+        return await self._send(caller, _Hop("write", self._first_request(caller, method, address, content), service))
+
+    def _first_request(self, caller: Caller, method: str, address: str, content: dict[str, Any]) -> httpx.Request:
+        caller.requests += 1
+        if caller.requests > 1 and not caller.boundary.leads_on:
+            raise RefusedError(
+                f"{caller.tool} is declared to lead to no further actions, and has made its one request."
+            )
+        return _request(method, parse_url(address), **content)
+
+    async def _follow(self, caller: Caller, hop: _Hop) -> Reply:
+        while (reply := await self._retried(caller, hop)).location:
+            url, passed = parse_url(reply.location, base=hop.request.url), (*hop.redirects, reply.url)
+            if str(url) in passed or len(passed) > MAX_REDIRECTS:
+                if hop.kind == "robots":
+                    break  # RFC 9309 lets this count as no file at all
+                raise FetchError(f"{passed[0]} redirects in a loop, or more than {MAX_REDIRECTS} times.")
+            hop = replace(hop, request=_request("GET", url), redirects=passed)
+        return reply
+
+    async def _retried(self, caller: Caller, hop: _Hop) -> Reply:
+        try:
+            reply = await self._send(caller, hop)
+            if reply.status not in _WORTH_A_RETRY or self._pace(host_of(hop.request.url)).is_closed:
                 return reply
-            url = parse_url(reply.headers["location"], base=url)
-        raise FetchError(f"{address} redirects more than {MAX_REDIRECTS} times.")
+        except _BrokenConnectionError:
+            pass
+        return await self._send(caller, replace(hop, is_retry=True))
 
-    async def search(self, permits: Permits, service: Site, method: str, address: str, **content: Any) -> Reply:
-        """Calls a search service. Redirects are not followed, since the request may carry a key."""
-        request = httpx.Request(method, parse_url(address), **content)
-        request.headers.update(_HEADERS)
-        return await self._send(permits, service, "search", request)
+    async def _send(self, caller: Caller, hop: _Hop) -> Reply:
+        permits, request, url, host = caller.permits, hop.request, hop.request.url, host_of(hop.request.url)
+        is_new_page = hop.kind == "page" and not hop.redirects and not hop.is_retry
+        with recorded(permits.trace, hop.kind, method=request.method, url=_shown(hop)) as action:
+            self.rules.check(caller.boundary, _KINDS[hop.kind], url)
+            site = hop.service or listed_site(url, await permits.sites())
+            permits.check_budget(is_new_page=is_new_page)
+            per_minute = self._config.source_types[site.source_type].per_minute
+            interval_s = max(site.min_interval_s, 60 / per_minute if per_minute else 0)
+            card = self._card(caller, hop, action, site, interval_s)
+            action.level, action.may_be_private = card.level, bool(hop.service and site.level == "S1") or is_local(host)
+            action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
+            if card.robots == "disallowed":
+                await self._check_robots(caller, action, url)
+            if hop.for_page and hop.for_page[0] == host:
+                action.approve(hop.for_page[1])
+                return await self._exchange(action, hop, permits, interval_s)
+            async with permits.cleared(action, card, f"{request.method} {url} ".encode() + request.read()) as key:
+                if hop.kind == "page":
+                    await self._check_robots(caller, action, url)
+                if is_new_page:
+                    permits.count_page()
+                if key:
+                    request.headers["Idempotency-Key"] = key
+                return replace(await self._exchange(action, hop, permits, interval_s), idempotency_key=key)
 
-    async def _send(self, permits: Permits, site: Site, kind: str, request: httpx.Request) -> Reply:
-        host = host_of(request.url)
-        if site.level == "S2":
-            approval = Approval(host, site.name or host.removeprefix("www."), request.method, str(request.url), kind)
-            if await permits.decide(approval) is not Decision.APPROVED:
-                raise RefusedError(f"The user has not approved {host}. Do not try it again in this task.")
-        await self._wait_for_rate(host, site.min_interval_s)
-        with recorded(permits.trace, kind, method=request.method, url=str(request.url), level=site.level) as action:
+    async def _check_robots(self, caller: Caller, action: Action, url: httpx.URL) -> None:
+        async def fetch(file: httpx.URL) -> Reply:
+            return await self._follow(
+                caller, _Hop("robots", _request("GET", file), for_page=(host_of(url), action.approval))
+            )
+
+        await self._robots.check(url, fetch)
+
+    async def _exchange(self, action: Action, hop: _Hop, permits: Permits, interval_s: float) -> Reply:
+        url, host, timeout_s = hop.request.url, host_of(hop.request.url), self._config.budget.request_timeout_s
+        async with self._pace(host).turn(interval_s) as action.on_sent:
+            permits.check_budget(is_new_page=False)
+            limit = _body_limit(permits, hop)
+            await action.begin()
             try:
-                with self._brake.timeout(self._timeout_s):
-                    response = await self._transport.handle_async_request(request)
+                with self._brake.timeout(
+                    timeout_s, excused=lambda: not self._brake.lets_pass(needs_quiet=hop.kind == "write")
+                ):
+                    response = await self._transport.handle_async_request(hop.request)
                     action.outcome["http_status"] = response.status_code
-                    body = await _read_body(response)
+                    if response.status_code in _WORTH_A_RETRY:
+                        self._pace(host).back_off(response.headers.get("retry-after", ""))
+                    body, is_whole = await read_body(response, limit)
             except TimeoutError:
-                raise FetchError(f"{host} did not finish answering in {self._timeout_s:g} s.") from None
+                raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
             except (httpx.HTTPError, OSError, zlib.error) as error:
-                route = " through the proxy" if self._transport.proxy_for(request.url) else ""
-                raise FetchError(f"Cannot fetch from {host}{route}: {error or type(error).__name__}.") from error
-            action.outcome["bytes"] = len(body)
-        return Reply(str(request.url), response.status_code, response.headers, body)
+                route = " through the proxy" if self._transport.proxy_for(url) else ""
+                raise _BrokenConnectionError(
+                    f"Cannot fetch from {host}{route}: {error or type(error).__name__}."
+                ) from error
+        action.outcome["bytes"] = len(body)
+        permits.bytes_left -= len(body) if is_whole else limit
+        if not is_whole and not (hop.kind == "robots" and limit == robots.MAX_BYTES):
+            bound = f"{MAX_BODY_BYTES // 10**6} MB" if limit == MAX_BODY_BYTES else "what is left of budget.max_bytes"
+            raise (RefusedError if hop.kind == "robots" else FetchError)(f"The reply is larger than {bound}.")
+        return Reply(str(url), response.status_code, response.headers, body)
 
-    async def _wait_for_rate(self, host: str, interval_s: float) -> None:
-        if interval_s:
-            async with self._turns.setdefault(host, anyio.Lock()):
-                await anyio.sleep_until(self._last_request_at.get(host, -interval_s) + interval_s)
-                # Else requests that a hold had piled up would all leave together.
-                await self._brake.gate()
-                self._last_request_at[host] = anyio.current_time()
+    def _limits(self, permits: Permits, hop: _Hop) -> dict[str, object]:
+        return {
+            "timeout_s": self._config.budget.request_timeout_s,
+            "max_bytes": _body_limit(permits, hop),
+            **permits.limits,
+        }
+
+    def _card(self, caller: Caller, hop: _Hop, action: Action, site: Site, interval_s: float) -> Card:
+        url, host, proxy = hop.request.url, host_of(hop.request.url), self._transport.proxy_for(hop.request.url)
+        return Card(
+            action_id=action.id,
+            level="S3" if hop.kind == "write" else site.level,
+            kind=hop.kind,
+            method=hop.request.method,
+            url=_shown(hop),
+            host=host,
+            name=site.name or host.removeprefix("www."),
+            parameters=caller.arguments,
+            tool=caller.tool,
+            boundary=caller.boundary,
+            source_type=None if hop.service else site.source_type,
+            proxy=proxy and str(httpx.URL(proxy).copy_with(userinfo=b"")),
+            depth=caller.permits.depth,
+            redirects=hop.redirects,
+            robots=self._robots.verdict(url) if hop.kind == "page" else None,
+            expected_s=round(max(self._pace(host).wait_s(interval_s), interval_s) + _USUAL_REQUEST_S, 1),
+            may_hold_personal_data=caller.boundary.sensitivity == "personal",
+        )
 
 
-def parse_url(address: str, base: httpx.URL | None = None) -> httpx.URL:
-    """An http(s) address, without credentials or fragment."""
-    try:
-        url = base.join(address.strip()) if base else httpx.URL(address.strip())
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
-            return url.copy_with(userinfo=b"", fragment=None)
-    except (httpx.InvalidURL, UnicodeError):
-        pass
-    raise RefusedError(f"{address[:200]!r} is not an http or https address.")
+def _request(method: str, url: httpx.URL, headers: dict[str, str] | None = None, **content: Any) -> httpx.Request:
+    request = httpx.Request(method, url, headers=headers, **content)
+    # A Host of the tool's choosing could reach another site at the same address.
+    request.headers.update({**_HEADERS, "Host": url.netloc.decode()})
+    request.headers.pop("Cookie", None)
+    return request
 
 
-async def _read_body(response: httpx.Response) -> bytes:
-    # httpx would inflate a chunk without limit, on the event loop.
-    is_packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    body = bytearray()
-    try:
-        async for chunk in response.aiter_raw():
-            body += inflater.decompress(chunk, MAX_BODY_BYTES + 1 - len(body)) if is_packed else chunk
-            if max(len(body), response.num_bytes_downloaded) > MAX_BODY_BYTES:
-                raise FetchError(f"The reply is larger than {MAX_BODY_BYTES // 10**6} MB.")
-    finally:
-        await response.aclose()
-    return bytes(body)
+def _body_limit(permits: Permits, hop: _Hop) -> int:
+    return min(robots.MAX_BYTES if hop.kind == "robots" else MAX_BODY_BYTES, permits.bytes_left)
+
+
+def _shown(hop: _Hop) -> str:
+    """A webhook's path is its password."""
+    is_secret = hop.kind == "write" and hop.service
+    return str(hop.request.url.copy_with(raw_path=b"/***") if is_secret else hop.request.url)

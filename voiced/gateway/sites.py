@@ -1,12 +1,14 @@
 """The site list: which hosts a tool may reach."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 import httpx
 
 from voiced.config import Site
 from voiced.errors import VoicedError
+from voiced.gateway.addresses import host_of
 
 
 class SiteList:
@@ -16,6 +18,10 @@ class SiteList:
             ((*_split(site.host), site) for site in sites),
             key=lambda entry: ("*" in entry[0], -len(entry[0]), entry[1] is None),
         )
+
+    @classmethod
+    def of(cls, patterns: Iterable[str]) -> "SiteList":
+        return cls([Site.model_construct(host=pattern) for pattern in patterns])
 
     def find(self, url: httpx.URL) -> Site | None:
         host, port = host_of(url), url.port or (443 if url.scheme == "https" else 80)
@@ -31,11 +37,12 @@ class SiteList:
         return [] if "*" in patterns else [pattern.removeprefix("*.") for pattern in patterns]
 
 
-def host_of(url: httpx.URL) -> str:
-    """The host as it goes on the wire, so that every spelling of one host compares equal."""
-    return url.raw_host.decode().lower().rstrip(".")
+def canonical(pattern: str) -> str:
+    host, port = _split(pattern)
+    return (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
 
 
+@functools.lru_cache(256)
 def _split(pattern: str) -> tuple[str, int | None]:
     try:
         parts = urlsplit(f"//{pattern}")

@@ -5,14 +5,20 @@ A request hook would be too early: DNS, TCP and TLS come after it, and the body 
 
 import functools
 import ssl
+from contextlib import suppress
 from typing import Any
 
+import anyio
 import httpx
 import httpx2
 
-from voiced.audit.actions import note_departure
+from voiced.audit.actions import current_action
 from voiced.brake import Brake
+from voiced.errors import RefusedError
+from voiced.gateway.addresses import Resolver, is_public, system_resolver
 from voiced.gateway.proxy import Proxies
+
+_NEXT_ADDRESS_S = 3
 
 
 class _GatedStream:
@@ -22,14 +28,14 @@ class _GatedStream:
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if buffer:
-            await self._brake.gate()
-            note_departure()
+            await (action := current_action()).gate(self._brake)
+            action.note_departure()
             # From anyio 4.17, nothing yields between here and the socket.
             await self._stream.write(buffer, timeout)
 
     async def start_tls(self, *args: Any, **kwargs: Any) -> "_GatedStream":
         try:
-            await self._brake.gate()
+            await current_action().gate(self._brake)
             return _GatedStream(await self._stream.start_tls(*args, **kwargs), self._brake)
         except BaseException:
             # httpcore leaves the socket open when a handshake is cancelled.
@@ -38,12 +44,26 @@ class _GatedStream:
 
 
 class _GatedBackend:
-    def __init__(self, backend: Any, brake: Brake) -> None:
-        self._backend, self._brake = backend, brake
+    def __init__(self, backend: Any, brake: Brake, resolve: Resolver | None) -> None:
+        """Without `resolve`, the host is a proxy, which looks names up itself."""
+        self._backend, self._brake, self._resolve = backend, brake, resolve
         self.sleep = backend.sleep
 
-    async def connect_tcp(self, *args: Any, **kwargs: Any) -> _GatedStream:
-        await self._brake.gate()
+    async def connect_tcp(self, host: str, *args: Any, **kwargs: Any) -> _GatedStream:
+        action, addresses = current_action(), [host]
+        if self._resolve and not action.may_be_private:
+            await action.gate(self._brake)
+            # Connecting to the very addresses that were checked leaves a second lookup no chance to differ.
+            addresses = sorted(await self._resolve(host), key=lambda address: ":" in address)
+            if private := [address for address in addresses if not is_public(address)]:
+                raise RefusedError(f"{host} is a public name, but leads to the private address {private[0]}.")
+        for address in addresses[:-1]:
+            with suppress(Exception), anyio.move_on_after(_NEXT_ADDRESS_S):
+                return await self._connect(address, *args, **kwargs)
+        return await self._connect(addresses[-1], *args, **kwargs)
+
+    async def _connect(self, *args: Any, **kwargs: Any) -> _GatedStream:
+        await current_action().gate(self._brake)
         return _GatedStream(await self._backend.connect_tcp(*args, **kwargs), self._brake)
 
 
@@ -57,8 +77,8 @@ class _Gated:
 
     library: Any
 
-    def __init__(self, brake: Brake, proxies: Proxies) -> None:
-        self._brake, self._proxies = brake, proxies
+    def __init__(self, brake: Brake, proxies: Proxies, resolve: Resolver = system_resolver) -> None:
+        self._brake, self._proxies, self._resolve = brake, proxies, resolve
         self._routes: dict[str | None, Any] = {}
         # The first route reads certificates and imports modules, which no request should spend the event loop on.
         self._route(None)
@@ -73,7 +93,8 @@ class _Gated:
         if proxy not in self._routes:
             route = self._routes[proxy] = self.library.AsyncHTTPTransport(verify=_tls_context(), proxy=proxy)
             # Neither library takes a network backend at this level.
-            route._pool._network_backend = _GatedBackend(route._pool._network_backend, self._brake)
+            pool = route._pool
+            pool._network_backend = _GatedBackend(pool._network_backend, self._brake, None if proxy else self._resolve)
         return self._routes[proxy]
 
     async def aclose(self) -> None:

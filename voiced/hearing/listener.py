@@ -12,7 +12,7 @@ from anyio.abc import TaskGroup
 
 from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
-from voiced.events import Cleared, Draft, HearingEvent, Onset
+from voiced.events import Cleared, Draft, HearingEvent, Onset, Talk
 from voiced.hearing.background import AFTER_FRAMES
 from voiced.hearing.review import MAX_HOP, Review
 from voiced.hearing.segmenter import Segmenter
@@ -43,6 +43,7 @@ class Listener:
         self._reviews: list[Review] = []
         self._holders: set[Review] = set()
         self._passes, self._is_transcribing = 0, False
+        self._has_talk = False
         self._had_draft: Review | None = None
         self._job_done = anyio.Event()
 
@@ -56,12 +57,13 @@ class Listener:
             # Talk that a slow machine cannot keep up with is dropped; speech that holds the gate never is.
             for review in [review for review in self._reviews if review.utterance.is_talk][:-_MAX_TALK_BACKLOG]:
                 self._reviews.remove(review)
-        if self._reviews:
+        if self._reviews or self._has_talk:
             self._advance()
 
     def end_utterance(self) -> None:
         """No more frames are coming for now."""
         self._segmenter.end()
+        self._segmenter.background.forget()
         self._advance()
 
     async def caught_up(self) -> None:
@@ -134,6 +136,9 @@ class Listener:
             self._had_draft = review if review.is_drafted else self._had_draft
 
     def _update_hold(self) -> None:
+        if self._has_talk != self._segmenter.background.is_on:
+            self._has_talk = not self._has_talk
+            self._audience.on_event(Talk(self._has_talk))
         before, self._holders = self._holders, {review for review in self._reviews if review.holds}
         for review in self._holders - before:
             self._audience.on_event(Onset(review.utterance.number))

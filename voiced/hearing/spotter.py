@@ -162,7 +162,9 @@ class _Pass:
         elif proposal and proposal.is_followed and size > 1:
             ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
         # Only the tone tells 取消 from 去小区, or 停 from 听.
-        is_doubtful = match.cost > 0 and (size == 1 or (len(units(phrase)) <= 2 and rival.is_followed and not ends_clause))
+        is_doubtful = match.cost > 0 and (
+            size == 1 or (len(units(phrase)) <= 2 and rival.is_followed and not ends_clause)
+        )
         is_whole_clause = at_pause and any(
             self._stops.is_clause(place.match, place.heard) for place in (rival, proposal) if place
         )

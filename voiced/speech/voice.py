@@ -69,6 +69,10 @@ class Speech:
                 break
         return spoken
 
+    @property
+    def is_over(self) -> bool:
+        return self._over.is_set()
+
     def write(self, text: str) -> None:
         self._queue(self._sentences.add(text))
 

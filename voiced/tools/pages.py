@@ -1,22 +1,21 @@
 """fetch_page: a page as text, never as HTML."""
 
+from typing import Annotated
+
 import anyio
 from pydantic import BaseModel, Field
 
 from voiced.audit.log import now
-from voiced.gateway.exit import Exit, FetchError
-from voiced.gateway.permits import Permits
+from voiced.errors import FetchError
+from voiced.tools.api import Context, tool
 from voiced.tools.extract import Extract, extract
-from voiced.tools.toolbox import Tool
 from voiced.workers import in_worker
 
 ABSTRACT_CHARS = 200
 # With the prompt and a search result, this still fits the 4,096 tokens that Ollama allows by default.
 EXCERPT_CHARS = 2000
 
-
-class Address(BaseModel):
-    url: str = Field(max_length=4000, description="An address from a search result or from the user")
+Address = Annotated[str, Field(max_length=4000, description="An address from a search result or from the user")]
 
 
 class Page(BaseModel):
@@ -31,18 +30,16 @@ class Page(BaseModel):
 
 
 class PageReader:
-    def __init__(self, exit_: Exit) -> None:
-        self._exit = exit_
+    def __init__(self) -> None:
         self._lane = anyio.CapacityLimiter(1)
-        self.tool = Tool(
-            "fetch_page", "Read one public web page. Returns its title, dates and text.", Address, self.run
-        )
+        self.tool = tool(level="S2", hosts=["*"], sensitivity="public", leads_on=True, per_minute=None)(self.fetch_page)
 
     async def warm_up(self) -> None:
         await in_worker(self._lane, extract, b"<html><body><p>voiced</p></body></html>", "text/html")
 
-    async def run(self, permits: Permits, arguments: Address) -> Page:
-        reply = await self._exit.get(permits, arguments.url)
+    async def fetch_page(self, context: Context, url: Address) -> Page:
+        """Read one public web page. Returns its title, dates and text."""
+        reply = await context.http.get(url)
         fetched_at = now()
         content_type = reply.headers.get("content-type", "text/html").lower()
         if reply.status in (401, 403, 412):

@@ -1,91 +1,177 @@
-"""Offers tools to an agent, checks their arguments and records each call."""
+"""Offers tools to an agent, and lets each call pass the gateway."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import anyio
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
 
 from voiced.audit.actions import Action, recorded
-from voiced.brake import Brake
-from voiced.errors import VoicedError
-from voiced.gateway.exit import RefusedError
+from voiced.audit.log import AuditError
+from voiced.brake import Brake, Token
+from voiced.errors import RefusedError, VoicedError
+from voiced.gateway.approvals import Card
+from voiced.gateway.exit import Caller, Exit
 from voiced.gateway.permits import Permits
+from voiced.tools.api import Context, Http, Tool
+
+MAX_RESULT_CHARS = 8000
 
 
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str
-    arguments: type[BaseModel]
-    run: Callable[[Permits, Any], Awaitable[BaseModel]]
-
-
-@dataclass
+@dataclass(eq=False)
 class Call:
-    """One use of a tool. It ends with a result, with an error, or cancelled with neither."""
+    """One use of a tool. It ends done, with an error, or cancelled with neither."""
 
     id: str
     name: str
     arguments: str
-    result: BaseModel | None = None
+    is_done: bool = False
+    result: object = None
     error: VoicedError | None = None
     action: Action | None = None
+    is_write: bool = False
+
+    @property
+    def signature(self) -> tuple[str, str]:
+        return self.name, json.dumps(_parsed(self.arguments), sort_keys=True)
 
     def valid_arguments(self) -> str:
         """Servers refuse a history whose arguments are not a JSON object, even their own model's."""
         return self.arguments if isinstance(_parsed(self.arguments), dict) else "{}"
 
-    def report(self) -> str:
+    def report(self, *, is_discarded: bool = False) -> str:
         """What really happened, for the model."""
-        if self.result:
-            return self.result.model_dump_json(exclude_none=True)
-        if self.error:
-            return json.dumps({"error": str(self.error)}, ensure_ascii=False)
-        has_left = bool(self.action and self.action.sent)
-        return json.dumps({"cancelled": "after its request was sent" if has_left else "before anything was sent"})
+        report: dict[str, object]
+        if self.is_done and is_discarded and not self.is_write:
+            report = {"completed": "but the user stopped the task, and the result was discarded"}
+        elif self.is_done:
+            result = to_jsonable_python(self.result, exclude_none=True, fallback=str, bytes_mode="base64")
+            report = result if isinstance(result, dict) else {"result": result}
+            if len(text := json.dumps(report, ensure_ascii=False)) > MAX_RESULT_CHARS:
+                report = {"result_cut_short": text[:MAX_RESULT_CHARS]}
+        elif self.error:
+            report = {"error": str(self.error)}
+        else:
+            report = {
+                "cancelled": "after its request was sent"
+                if self.action and self.action.sent
+                else "before anything was sent"
+            }
+        decisions = {"approvals": self.action.decisions} if self.action and self.action.decisions else {}
+        return json.dumps(report | decisions, ensure_ascii=False)
 
 
 class Toolbox:
-    def __init__(self, brake: Brake, tools: Sequence[Tool]) -> None:
-        self._brake = brake
-        self._tools = {tool.name: tool for tool in tools}
+    def __init__(self, brake: Brake, exit_: Exit, tools: Iterable[Tool]) -> None:
+        self._brake, self._exit = brake, exit_
+        self._tools: dict[str, Tool] = {}
+        for tool in tools:
+            if self._tools.setdefault(tool.name, tool) is not tool:
+                raise VoicedError(f"Two tools are named {tool.name}. Rename yours.")
+        self._recent_calls: dict[str, deque[float]] = defaultdict(deque)
+        self.names = set(self._tools)
         self.schemas = [
             {
                 "type": "function",
                 "function": {
-                    "name": tool.name,
+                    "name": name,
                     "description": tool.description,
                     "parameters": tool.arguments.model_json_schema(),
                 },
             }
-            for tool in tools
+            for name, tool in self._tools.items()
+            if exit_.rules.allows_tool(name)
         ]
 
-    async def run(self, permits: Permits, call: Call) -> None:
+    async def run(self, permits: Permits, token: Token, call: Call) -> None:
         try:
-            with recorded(permits.trace, "tool", tool=call.name, arguments=_parsed(call.arguments)) as call.action:
+            with recorded(permits.trace, "tool", tool=call.name, arguments=_parsed(call.arguments)) as action:
+                call.action = action
                 tool, arguments = self._check(call)
-                await self._brake.gate()
-                call.result = await tool.run(permits, arguments)
+                caller, call.is_write = (
+                    Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json")),
+                    tool.boundary.level == "S3",
+                )
+                card = self._card(action, caller)
+                action.level, action.limits = card.level, {"per_minute": tool.boundary.per_minute}
+                async with permits.cleared(action, card, repr(call.signature).encode()):
+                    await action.begin()
+                    await action.gate(self._brake)
+                    if card.level != "S0":
+                        action.note_departure()
+                    call.result = await _invoke(tool, arguments, Context(Http(self._exit, caller), token, self._brake))
+                    call.is_done = True
+        except AuditError:
+            raise
         except VoicedError as error:
             call.error = error
 
     def _check(self, call: Call) -> tuple[Tool, BaseModel]:
         if (tool := self._tools.get(call.name)) is None:
-            raise RefusedError(f"There is no tool {call.name!r}. The tools are {', '.join(self._tools)}.")
+            names = ", ".join(filter(self._exit.rules.allows_tool, self._tools))
+            raise RefusedError(f"There is no tool {call.name!r}. The tools are {names}.")
+        if not self._exit.rules.allows_tool(tool.name):
+            raise RefusedError(f"The user's config forbids the tool {tool.name}.")
         try:
-            return tool, tool.arguments.model_validate_json(call.arguments or "{}")
+            arguments = tool.arguments.model_validate_json(call.arguments or "{}")
         except ValidationError as invalid:
             problems = (
                 f"{'.'.join(map(str, error['loc'])) or 'arguments'}: {error['msg']}" for error in invalid.errors()
             )
             raise VoicedError(f"Wrong arguments for {call.name}: {'; '.join(problems)}.") from invalid
+        if tool.boundary.per_minute is not None:
+            recent, now = self._recent_calls[tool.name], anyio.current_time()
+            while recent and recent[0] < now - 60:
+                recent.popleft()
+            if len(recent) >= tool.boundary.per_minute:
+                raise RefusedError(f"{tool.name} may run only {tool.boundary.per_minute} times a minute.")
+            recent.append(now)
+        return tool, arguments
+
+    def _card(self, action: Action, caller: Caller) -> Card:
+        """A tool with hosts is judged by each request. One that does its own I/O is judged as it starts."""
+        boundary = caller.boundary
+        level = "S0" if boundary.hosts else boundary.level
+        if level != "S0":
+            self._exit.rules.check_kind("write" if level == "S3" else "read")
+        return Card(
+            action_id=action.id,
+            level=level,
+            kind="tool",
+            method="CALL",
+            url=f"tool:{caller.tool}",
+            host=caller.tool,
+            name=caller.tool.replace("_", " "),
+            parameters=caller.arguments,
+            tool=caller.tool,
+            boundary=boundary,
+            depth=caller.permits.depth,
+            may_hold_personal_data=boundary.sensitivity == "personal",
+        )
+
+
+async def _invoke(tool: Tool, arguments: BaseModel, context: Context) -> object:
+    values: dict[str, Any] = dict(arguments) | ({tool.context_parameter: context} if tool.context_parameter else {})
+    try:
+        return await tool.function(**values)
+    except VoicedError:
+        raise
+    # A fault in one tool costs only its call.
+    except Exception as error:
+        raise VoicedError(f"{tool.name} failed: {error!r}"[:500]) from error
 
 
 def _parsed(arguments: str) -> object:
+    """Text that is not JSON, or is nested beyond all use, stays text."""
     try:
-        return json.loads(arguments, parse_constant=str)
-    except (ValueError, RecursionError):
+        return (
+            json.loads(arguments, parse_constant=str)
+            if arguments.count("[") + arguments.count("{") < 200
+            else arguments
+        )
+    except ValueError:
         return arguments

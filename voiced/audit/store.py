@@ -1,0 +1,130 @@
+"""The database: tasks, stops and approvals, and what must be remembered across restarts. Every method blocks."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from voiced.audit.log import Event, is_running
+from voiced.errors import VoicedError
+
+FORMAT_VERSION = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS tasks (trace_id TEXT PRIMARY KEY, run_id, began_at, question, status, ended_at);
+CREATE INDEX IF NOT EXISTS running_tasks ON tasks (run_id) WHERE status = 'running';
+CREATE TABLE IF NOT EXISTS stops (trace_id, at, source, phrase);
+CREATE TABLE IF NOT EXISTS approvals (trace_id, action_id, at, host, method, decision, scope, channel, reason);
+CREATE TABLE IF NOT EXISTS remembered (host, method, PRIMARY KEY (host, method));
+CREATE TABLE IF NOT EXISTS allowed_hosts (host TEXT PRIMARY KEY, level);
+CREATE TABLE IF NOT EXISTS writes (key TEXT PRIMARY KEY, digest, at, outcome);
+CREATE INDEX IF NOT EXISTS writes_by_digest ON writes (digest);
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+_COPIES = {
+    "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL)",
+    "end": "UPDATE tasks SET status = :status, ended_at = :at WHERE trace_id = :trace_id",
+    "stop": "INSERT INTO stops VALUES (:trace_id, :at, :source, :phrase)",
+    "approval": "INSERT INTO approvals VALUES"
+    " (:trace_id, :action_id, :at, :host, :method, :decision, :scope, :channel, :reason)",
+}
+
+logger = logging.getLogger(__name__)
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection, self._path, self._lock = connection, path, threading.RLock()
+
+    def copy(self, event: Event) -> None:
+        """Takes what it keeps from an audit event. The log is the record, so a failure here stops nothing."""
+        if statement := _COPIES.get(event["event"]):
+            try:
+                self._run(statement, event)
+            except VoicedError as error:
+                logger.error("%s", error)
+
+    def tidy(self, audit_folder: Path, keep_days: int | None) -> None:
+        """Closes the tasks of processes that were killed, and forgets what the log has forgotten."""
+        for (run_id,) in self._run("SELECT DISTINCT run_id FROM tasks WHERE status = 'running'"):
+            if not is_running(audit_folder, run_id):
+                self._run("UPDATE tasks SET status = 'interrupted' WHERE status = 'running' AND run_id = ?", [run_id])
+        if keep_days:
+            for table, column in (("tasks", "began_at"), ("stops", "at"), ("approvals", "at")):
+                self._run(f"DELETE FROM {table} WHERE {column} < date('now', ?)", [f"-{keep_days} days"])
+
+    def remembered(self) -> list[tuple[str, str]]:
+        return self._run("SELECT host, method FROM remembered ORDER BY host")
+
+    def remember(self, host: str, method: str) -> None:
+        self._run("INSERT OR IGNORE INTO remembered VALUES (?, ?)", [host, method])
+
+    def allowed_hosts(self) -> list[tuple[str, str]]:
+        return self._run("SELECT host, level FROM allowed_hosts ORDER BY host")
+
+    def allow(self, host: str, level: str) -> None:
+        self._run("INSERT OR REPLACE INTO allowed_hosts VALUES (?, ?)", [host, level])
+
+    def revoke(self, host: str) -> bool:
+        """Forgets both a remembered approval and a `voiced allow`. Returns whether there was either."""
+        was_known = any(host == known for known, _ in self.remembered() + self.allowed_hosts())
+        for table in ("remembered", "allowed_hosts"):
+            self._run(f"DELETE FROM {table} WHERE host = ?", [host])
+        return was_known
+
+    def earlier_write(self, digest: str, within_s: float) -> str | None:
+        """The outcome of a recent write with this content: "sent" or "unknown"."""
+        found = self._run("SELECT outcome FROM writes WHERE digest = ? AND at > ?", [digest, time.time() - within_s])
+        return str(found[0][0]) if found else None
+
+    def claim_write(self, key: str, digest: str, within_s: float) -> bool:
+        """Notes, in a way that survives a power cut, that this may now leave. False if it already may have."""
+        claim = """INSERT INTO writes SELECT ?1, ?2, ?3, 'unknown'
+            WHERE NOT EXISTS (SELECT 1 FROM writes WHERE digest = ?2 AND at > ?4)"""
+        with self._lock:
+            self._run("PRAGMA synchronous = FULL")
+            try:
+                self._run(claim, [key, digest, time.time(), time.time() - within_s])
+            finally:
+                self._run("PRAGMA synchronous = NORMAL")
+            return self.has_write(key)
+
+    def settle_write(self, key: str, outcome: str | None) -> None:
+        """None: it certainly had no effect, and may be tried again."""
+        if outcome:
+            self._run("UPDATE writes SET outcome = ? WHERE key = ?", [outcome, key])
+        else:
+            self._run("DELETE FROM writes WHERE key = ?", [key])
+
+    def has_write(self, key: str) -> bool:
+        return bool(self._run("SELECT 1 FROM writes WHERE key = ?", [key]))
+
+    def _run(self, statement: str, values: Any = ()) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(statement, values).fetchall()
+        except (sqlite3.Error, UnicodeError) as error:
+            raise VoicedError(f"Cannot use the database {self._path}: {error}. Check the disk's free space.") from error
+
+
+@contextmanager
+def open_store(state_folder: Path) -> Iterator[Store]:
+    path = state_folder / "voiced.db"
+    try:
+        state_folder.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise VoicedError(f"{path} was written by a newer voiced. Upgrade, or move it away.")
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA * (version == 0))
+    except (OSError, sqlite3.Error) as error:
+        raise VoicedError(
+            f"Cannot open the database {path}: {error}."
+            " Set XDG_STATE_HOME to a writable folder, or move a broken file away."
+        ) from error
+    with closing(connection):
+        yield Store(connection, path)

@@ -1,0 +1,102 @@
+"""voiced approvals, approve, deny, defer, allow and revoke"""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from voiced import paths
+from voiced.cli.printing import plain, print_json
+from voiced.control.client import NoDaemonError, call
+from voiced.errors import VoicedError
+
+
+def card_text(card: dict[str, Any]) -> str:
+    boundary, yes_no = card["boundary"], {True: "yes", False: "no"}
+    rate = f"{boundary['per_minute']} calls a minute" if boundary["per_minute"] else "each site's own rate"
+    declared = [
+        f"up to {boundary['level']}",
+        f"hosts {' '.join(boundary['hosts']) or 'none'}",
+        f"{boundary['sensitivity']} data",
+        rate,
+    ]
+    declared += ["may lead to further actions"] * boundary["leads_on"]
+    covers: str | None
+    if card["level"] == "S3":
+        covers = f"this action only; confirmation {card['confirmation']} of 2, then 3 s in which to stop it"
+    else:
+        covers = f"{'a crawl of ' * card['is_crawl']}up to {card['pages']} pages" if card["kind"] == "page" else None
+    rows = {
+        "parameters": json.dumps(card["parameters"], ensure_ascii=False),
+        "tool": f"{card['tool']} ({', '.join(declared)})",
+        "covers": covers,
+        "made up for by": boundary["compensation"],
+        "source type": card["source_type"],
+        "proxy": card["proxy"] or "none",
+        "depth": card["depth"],
+        "redirected from": " → ".join(card["redirects"]) or None,
+        "robots.txt": card["robots"] or "not read yet" if card["kind"] == "page" else None,
+        "expected time": f"{card['expected_s']:g} s",
+        "into the library": yes_no[card["into_library"]],
+        "personal data": "possibly" if card["may_hold_personal_data"] else "no",
+    }
+    lines = [
+        f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{' (deferred)' * card.get('deferred', 0)}"
+    ]
+    return plain("\n".join(lines + [f"  {name:<17}{value}" for name, value in rows.items() if value is not None]))
+
+
+def list_approvals(*, as_json: bool) -> None:
+    from voiced.audit.store import open_store
+
+    pending = []
+    with suppress(NoDaemonError):
+        pending = call({"command": "approvals"})["pending"]
+    with open_store(paths.state_folder()) as store:
+        remembered = [{"host": host, "method": method} for host, method in store.remembered()]
+        allowed = [{"host": host, "level": level} for host, level in store.allowed_hosts()]
+    if as_json:
+        print_json({"pending": pending, "remembered": remembered, "allowed": allowed})
+        return
+    print("\n".join(map(card_text, pending)) or "Nothing is waiting for approval.")
+    for entry in remembered:
+        print(f"remembered: {entry['method']} {entry['host']}")
+    for entry in allowed:
+        print(f"on the site list: {entry['host']} ({entry['level']})")
+
+
+def answer(decision: str, action_id: str | None, scope: str, reason: str | None, *, as_json: bool) -> None:
+    card = call({"command": "answer", "target": action_id, "decision": decision, "scope": scope, "reason": reason})
+    if as_json:
+        print_json({"decision": decision, **card})
+        return
+    is_half = decision == "approved" and card["level"] == "S3" and card["confirmation"] == 1
+    print(
+        plain(f"{decision.capitalize()}: {card['method']} {card['url']}{'. It needs a second confirmation.' * is_half}")
+    )
+
+
+def allow(host: str, level: str) -> None:
+    from voiced.audit.store import open_store
+
+    with open_store(paths.state_folder()) as store:
+        store.allow(pattern := _pattern(host), level)
+    print(f"{pattern} is on the site list at {level}, from the next question on. `voiced revoke` takes it off.")
+
+
+def revoke(host: str) -> None:
+    from voiced.audit.store import open_store
+
+    with open_store(paths.state_folder()) as store:
+        if not (store.revoke(host) or store.revoke(_pattern(host))):
+            raise VoicedError(f"Nothing is stored for {host}. `voiced approvals` lists what is.")
+    print(f"Revoked {host}, from the next question on.")
+
+
+def _pattern(host: str) -> str:
+    from voiced.config import host_pattern
+    from voiced.gateway.sites import canonical
+
+    try:
+        return canonical(host_pattern(host.strip()))
+    except ValueError as error:
+        raise VoicedError(f"{error}.") from error

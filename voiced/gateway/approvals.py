@@ -1,0 +1,111 @@
+"""Questions that wait for the user. The gateway puts them here; the conversation and the local API answer them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, Protocol
+
+import anyio
+
+from voiced.errors import VoicedError
+from voiced.gateway.rules import Boundary, Level
+
+Channel = Literal["voice", "terminal", "command"]
+Notice = Literal["second_channel", "sending", "dropped"]
+
+
+class Decision(StrEnum):
+    APPROVED = "approved"
+    DENIED = "denied"
+    DEFERRED = "deferred"
+    NOBODY_TO_ASK = "nobody_to_ask"
+
+
+class Scope(StrEnum):
+    ACTION = "action"
+    PATTERN = "pattern"  # this host and method, within the task
+    TASK = "task"
+    ALWAYS = "always"
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: Decision
+    channel: Channel
+    scope: Scope = Scope.PATTERN
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Card:
+    """All that the user can know about an action before it happens."""
+
+    action_id: str
+    level: Level
+    kind: str
+    method: str
+    url: str
+    host: str
+    name: str  # how to say the host aloud
+    parameters: dict[str, object]
+    tool: str
+    boundary: Boundary
+    source_type: str | None = None
+    proxy: str | None = None
+    depth: int = 0  # the rounds of tool calls that led here
+    redirects: tuple[str, ...] = ()
+    robots: Literal["allowed", "disallowed"] | None = None  # None until the site's robots.txt has been read
+    expected_s: float = 0
+    into_library: bool = False
+    may_hold_personal_data: bool = False
+    pages: int = 1  # how many an approval covers
+    is_crawl: bool = False
+    confirmation: int = 1  # an S3 action needs two
+
+
+class Asker(Protocol):
+    """The way in which a task's own user is asked."""
+
+    channel: Channel
+
+    async def ask(self, card: Card) -> Answer: ...
+
+    async def tell(self, notice: Notice) -> None:
+        """Returns once the user has been told."""
+
+
+@dataclass(eq=False)
+class Pending:
+    card: Card
+    not_by: Channel | None = None
+    answer: Answer | None = None
+    is_deferred: bool = False
+    answered: anyio.Event = field(default_factory=anyio.Event)
+
+    def give(self, answer: Answer) -> None:
+        if self.answer is None:
+            self.answer = answer
+            self.answered.set()
+
+
+class Approvals:
+    def __init__(self) -> None:
+        self.pending: list[Pending] = []
+
+    @property
+    def waiting(self) -> list[Pending]:
+        return [pending for pending in self.pending if pending.answer is None]
+
+    def answer(self, action_id: str | None, answer: Answer) -> Card:
+        found = [pending for pending in self.waiting if action_id in (None, pending.card.action_id)]
+        if not found:
+            raise VoicedError(f"{f'Action {action_id} is not' if action_id else 'Nothing is'} waiting for approval.")
+        card, is_yes = found[0].card, answer.decision is Decision.APPROVED
+        if action_id is None and (len(found) > 1 or (is_yes and card.level == "S3")):
+            ids = ", ".join(pending.card.action_id for pending in found)
+            raise VoicedError(f"Name the action: {ids}. `voiced approvals` shows what it would do.")
+        if answer.scope is Scope.ALWAYS and not is_yes:
+            raise VoicedError("Only an approval is remembered. To refuse a host for good, add it to deny.hosts.")
+        if is_yes and answer.channel == found[0].not_by:
+            raise VoicedError("The second confirmation must come another way (approval.second_channel).")
+        found[0].give(answer)
+        return card

@@ -1,0 +1,156 @@
+"""Gets the user's word on one task's S2 and S3 actions, and keeps it for as far as it reaches."""
+
+from dataclasses import asdict, replace
+
+import anyio
+
+from voiced.audit.actions import Action
+from voiced.audit.store import Store
+from voiced.brake import Brake
+from voiced.config import Config
+from voiced.errors import DeferredError, RefusedError
+from voiced.gateway.approvals import Answer, Approvals, Asker, Card, Channel, Decision, Pending, Scope
+
+PAGES_PER_APPROVAL = 5  # more than this is a crawl, which is asked about by itself
+OTHER_CHANNEL_PATIENCE_S = 120
+
+_Key = tuple[str, ...]
+_CRAWL: _Key = ("crawl",)
+
+
+class Consent:
+    def __init__(self, asker: Asker, brake: Brake, approvals: Approvals, store: Store, config: Config) -> None:
+        self.asker = asker
+        self.unasked: list[Card] = []  # nobody could be asked about these
+        self._brake, self._approvals, self._store, self._config = brake, approvals, store, config
+        self._answers: dict[_Key, Answer] = {}
+        self._deferred: dict[_Key, Pending] = {}
+        self._pages: set[str] = set()
+        self._one_question = anyio.Lock()
+        self._waits = 0
+
+    def is_waiting(self) -> bool:
+        """The user's time counts toward no budget."""
+        return self._waits > 0
+
+    def wait(self, change: int) -> None:
+        self._waits += change
+        self._brake.recount()
+
+    async def for_read(self, action: Action, card: Card) -> None:
+        """Approves the action or raises. Work that is already approved does not queue behind a question."""
+        answer = self._standing(card)
+        if answer is None:
+            async with self._one_question:
+                while (answer := self._standing(card)) is None:
+                    await self._settle(action, card)
+        self._obey(action, card, answer)
+        if card.kind == "page":
+            self._pages.add(card.url)
+
+    async def for_write(self, action: Action, card: Card) -> None:
+        """Two confirmations, which no scope and no earlier answer replaces."""
+        key = _keys(card)[Scope.ACTION]
+        async with self._one_question:
+            if (
+                answer := self._answers.get(key) or self._answers.get(_keys(card)[Scope.PATTERN])
+            ) is None or answer.decision is Decision.APPROVED:
+                answer = await self._ask(action, card, key)
+                if answer.decision is Decision.APPROVED:
+                    not_by = answer.channel if self._config.approval.second_channel else None
+                    answer = await self._ask(action, replace(card, confirmation=2), key, not_by)
+                if answer.decision is not Decision.APPROVED:
+                    self._answers[key if answer.scope is Scope.ACTION else _keys(card)[Scope.PATTERN]] = answer
+        self._obey(action, card, replace(answer, scope=Scope.ACTION))
+
+    def close(self) -> None:
+        for pending in self._deferred.values():
+            if pending in self._approvals.pending:
+                self._approvals.pending.remove(pending)
+
+    def _standing(self, card: Card) -> Answer | None:
+        answer = self._answer_for(card)
+        is_more = card.kind == "page" and card.url not in self._pages and len(self._pages) >= PAGES_PER_APPROVAL
+        return self._answers.get(_CRAWL) if answer and answer.decision is Decision.APPROVED and is_more else answer
+
+    def _answer_for(self, card: Card) -> Answer | None:
+        return next((self._answers[key] for key in _keys(card).values() if key in self._answers), None)
+
+    async def _settle(self, action: Action, card: Card) -> None:
+        keys = _keys(card)
+        if self._answer_for(card):
+            crawl = replace(card, is_crawl=True, pages=self._config.budget.pages - len(self._pages))
+            self._answers[_CRAWL] = await self._ask(
+                action, replace(crawl, expected_s=crawl.pages * card.expected_s), _CRAWL
+            )
+        elif keys[Scope.PATTERN] in await anyio.to_thread.run_sync(self._store.remembered):
+            self._answers[keys[Scope.PATTERN]] = Answer(Decision.APPROVED, "command", Scope.ALWAYS)
+        else:
+            pages = max(PAGES_PER_APPROVAL - len(self._pages), 1) if card.kind == "page" else 1
+            answer = await self._ask(action, replace(card, pages=pages), keys[Scope.PATTERN])
+            if answer.scope is Scope.ALWAYS and answer.decision is Decision.APPROVED:
+                await anyio.to_thread.run_sync(self._store.remember, card.host, card.method)
+            self._answers[keys[answer.scope]] = answer
+
+    async def _ask(self, action: Action, card: Card, key: _Key, not_by: Channel | None = None) -> Answer:
+        """Raises the first time that the user puts the question off. The second time, that is a no."""
+        earlier = self._deferred.get(key)
+        if earlier in self._approvals.pending:
+            self._approvals.pending.remove(earlier)
+        if earlier and earlier.answer and earlier.card.confirmation == card.confirmation:
+            answer, earlier.answer = earlier.answer, None
+        else:
+            action.record("ask", host=card.host, card=asdict(card))
+            answer = await self._publish(Pending(card, not_by))
+        if answer.decision is Decision.DEFERRED and earlier:
+            answer = replace(answer, decision=Decision.DENIED, reason="put off twice")
+        action.record("approval", host=card.host, method=card.method, **asdict(answer))
+        (action.call or action).decisions.append(
+            {"action_id": action.id, "decision": answer.decision, "reason": answer.reason}
+        )
+        if answer.decision is Decision.NOBODY_TO_ASK:
+            self.unasked.append(card)
+        if answer.decision is Decision.DEFERRED:
+            self._deferred[key] = Pending(card, not_by, is_deferred=True)
+            self._approvals.pending.append(self._deferred[key])
+            raise DeferredError("The user put this off. Go on with other work; they will be asked again after it.")
+        return answer
+
+    async def _publish(self, pending: Pending) -> Answer:
+        async def ask_own_user() -> None:
+            if pending.not_by != self.asker.channel:
+                pending.give(await self.asker.ask(pending.card))
+                return
+            await self.asker.tell("second_channel")
+            await anyio.sleep(OTHER_CHANNEL_PATIENCE_S)
+            pending.give(Answer(Decision.DENIED, self.asker.channel, reason="no second confirmation"))
+
+        self._approvals.pending.append(pending)
+        self.wait(+1)
+        try:
+            async with anyio.create_task_group() as group:
+                group.start_soon(ask_own_user)
+                await pending.answered.wait()
+                group.cancel_scope.cancel()
+        finally:
+            self._approvals.pending.remove(pending)
+            self.wait(-1)
+        # An answer and a stop can come in the same step, and then the stop wins.
+        await anyio.lowlevel.checkpoint_if_cancelled()
+        assert pending.answer
+        return pending.answer
+
+    def _obey(self, action: Action, card: Card, answer: Answer) -> None:
+        if answer.decision is not Decision.APPROVED:
+            action.approval = answer.decision
+            why = "Nobody could be asked about" if answer.decision is Decision.NOBODY_TO_ASK else "The user denied"
+            reason = f" ({answer.reason})" if answer.reason else ""
+            raise RefusedError(f"{why} {card.method} {card.host}{reason}. Do not propose it again in this task.")
+        action.approve(answer.scope)
+
+
+def _keys(card: Card) -> dict[Scope, _Key]:
+    """What each scope of answer covers, narrowest first."""
+    pattern = (card.host, card.method)
+    one = (card.method, card.url, repr(card.parameters))
+    return {Scope.ACTION: one, Scope.PATTERN: pattern, Scope.ALWAYS: pattern, Scope.TASK: ()}

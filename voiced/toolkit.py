@@ -1,0 +1,40 @@
+"""The public API for writing tools. docs/tools.md has an example."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from voiced.assistant import open_assistant
+from voiced.config import parse_config
+from voiced.conversation.typed import TypedAsker
+from voiced.errors import FetchError, RefusedError
+from voiced.gateway.approvals import Answer, Card, Decision
+from voiced.gateway.proxy import Proxies
+from voiced.gateway.replies import Reply
+from voiced.tools.api import Context, Tool, tool
+from voiced.tools.toolbox import Call
+
+__all__ = ["Context", "FetchError", "RefusedError", "Reply", "tool", "try_tool"]
+
+
+async def try_tool(
+    declared: Tool, arguments: dict[str, object], *, config: dict[str, Any] | None = None, approve: bool = False
+) -> object:
+    """Calls a tool through the real gateway, with no sound, no model and a log that is thrown away.
+
+    `approve` is the user's answer to every question. Returns the result, or raises what the model would be told.
+    """
+
+    async def answer(card: Card) -> Answer:
+        return Answer(Decision.APPROVED if approve else Decision.DENIED, "terminal")
+
+    call = Call("try", declared.name, json.dumps(arguments))
+    with tempfile.TemporaryDirectory() as folder:
+        async with open_assistant(parse_config(config, "config"), Path(folder), Proxies({}), [declared]) as assistant:
+            await assistant.toolbox.run(
+                assistant.tasks.permits_for(TypedAsker([], answer)), assistant.brake.token(), call
+            )
+    if call.error:
+        raise call.error
+    return call.result
