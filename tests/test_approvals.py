@@ -1,0 +1,179 @@
+"""Approvals for reads, typed and spoken."""
+
+import json
+from contextlib import suppress
+
+import pytest
+
+from tests.stage import S2, User, audit, scripted, tool_result, typed
+from tests.world import GUIDE, STALL, World, owed_results, says
+from voiced.brake import Stop
+from voiced.conversation import approval
+from voiced.errors import VoicedError
+from voiced.events import Cleared, Heard
+from voiced.gateway.approvals import Answer, Decision, Scope
+
+pytestmark = pytest.mark.anyio
+QUESTION = "你好助手，居住证怎么办理"
+TWO_HOSTS = [*S2, {**S2[0], "host": "localhost"}]
+
+
+def on_both_hosts(world):
+    first = world.fetches("/guide", "/guide?2")
+    world.url = world.url.replace("127.0.0.1", "localhost")
+    return [first, world.fetches("/guide?3")]
+
+
+async def test_nothing_reaches_an_s2_site_without_approval_not_even_for_robots_txt(world):
+    with World().running() as site:
+        world.script += [site.fetches("/guide"), says("没有。"), site.fetches("/guide")]
+        async with typed(world, sites=S2) as stage:
+            report = await stage.ask()
+            assert (report["status"], "--allow 127.0.0.1" in report["error"], site.connections) == (
+                "needs_approval",
+                True,
+                0,
+            )
+            assert (await stage.ask(allow=["127.0.0.1"]))["status"] == "done"
+    assert site.paths == ["/guide"]
+
+
+@pytest.mark.parametrize(
+    ("line", "first_task", "second_task"), [("once", 3, 3), ("y", 2, 2), ("task", 1, 1), ("always", 2, 0)]
+)
+async def test_how_far_each_scope_reaches(world, line, first_task, second_task):
+    replies = on_both_hosts(world)
+    for questions in (first_task, second_task):
+        world.script += replies
+        async with typed(world, sites=TWO_HOSTS) as stage:
+            await stage.ask(confirm=(user := User(*[line] * 3)))
+        assert len(user.cards) == questions
+    assert len(world.paths) == 6
+
+
+async def test_a_denial_goes_to_the_model_by_action_id_and_is_not_asked_again(world):
+    world.script += [world.fetches("/guide"), world.fetches("/guide?2")]
+    async with typed(world, sites=S2) as stage:
+        task = stage.begin(confirm=(user := User()))
+        await stage.until(lambda: user.cards)
+        stage.approvals.answer(None, Answer(Decision.DENIED, "command", reason="wrong city"))
+        await task.done.wait()
+    first, second = (json.loads(message["content"]) for message in world.chats[-1] if message["role"] == "tool")
+    assert first["approvals"] == [{"action_id": user.cards[0].action_id, "decision": "denied", "reason": "wrong city"}]
+    assert ("Do not propose it again" in second["error"], len(user.cards), world.paths) == (True, 1, [])
+
+
+@pytest.mark.parametrize(
+    ("lines", "pages"), [(["y", "n"], 5), (["task", "n"], 5), (["always", "n"], 5), (["y", "y"], 8)]
+)
+async def test_approving_a_page_never_approves_a_crawl(world, lines, pages):
+    await tool_result(world, world.fetches(*(f"/guide?{n}" for n in range(8))), user := User(*lines), sites=S2)
+    assert (len(world.paths), [(card.is_crawl, card.pages) for card in user.cards]) == (pages, [(False, 5), (True, 15)])
+
+
+async def test_the_card_of_a_redirect_to_another_host(world):
+    address = world.url.replace("127.0.0.1", "localhost") + "/guide"
+    world.pages["/moved"] = (302, {"Location": address}, b"")
+    await tool_result(world, world.fetches("/moved"), user := User("y", "n"), sites=TWO_HOSTS)
+    card = user.cards[1]
+    assert (card.url, card.redirects, card.source_type, card.robots) == (
+        address,
+        (f"{world.url}/moved",),
+        "government",
+        None,
+    )
+    assert (card.parameters, card.boundary.leads_on, world.paths) == ({"url": f"{world.url}/moved"}, True, ["/moved"])
+
+
+@pytest.mark.parametrize(("second_line", "paths"), [("y", ["/guide", "/later"]), ("later", ["/guide"])])
+async def test_other_work_goes_on_around_a_deferred_action(world, second_line, paths):
+    world.pages["/later"] = (200, {}, GUIDE.encode())
+    world.script.append(world.fetches("/later"))
+    base_url, world.url = world.url, world.url.replace("127.0.0.1", "localhost")
+    world.script.append(world.fetches("/guide"))
+    world.url = base_url
+    async with typed(world, sites=TWO_HOSTS) as stage:
+        await stage.ask(confirm=User("later", "y", second_line))
+        assert not stage.approvals.pending
+    assert (world.paths, owed_results(world.chats[-1])) == (paths, [])
+
+
+async def test_a_deferred_action_can_be_approved_by_command_meanwhile(world):
+    world.script += [world.fetches("/guide"), says(STALL, "先说到这里。")]
+    async with typed(world, sites=S2) as stage:
+        task = stage.begin(confirm=(user := User("later")))
+        await world.until(lambda: len(world.chats) == 2)
+        stage.approvals.answer(user.cards[0].action_id, Answer(Decision.APPROVED, "command"))
+        world.release()
+        await task.done.wait()
+    assert (world.paths, len(user.cards)) == (["/guide"], 1)
+
+
+@pytest.mark.parametrize("is_same_step", [True, False])
+async def test_an_approval_after_the_stop_does_nothing(world, is_same_step):
+    world.script.append(world.fetches("/guide"))
+    async with typed(world, sites=S2) as stage:
+        task, yes = stage.begin(confirm=(user := User())), Answer(Decision.APPROVED, "command", Scope.ALWAYS)
+        await stage.until(lambda: user.cards)
+        stage.tasks.stop(Stop("command"))
+        if not is_same_step:
+            await task.done.wait()
+        with suppress(VoicedError):
+            stage.approvals.answer(None, yes)
+        await task.done.wait()
+        world.script.append(world.fetches("/guide"))
+        assert (await stage.ask())["status"] == "needs_approval"
+    assert len(world.requests) == len(world.chats)
+
+
+@pytest.mark.parametrize(
+    ("answer", "decision", "scope"),
+    [
+        ("可以", "approved", "pattern"),
+        ("好的，就这一次", "approved", "action"),
+        ("都可以", "approved", "task"),
+        ("以后都可以", "approved", "always"),
+        ("不可以", "denied", "pattern"),
+        ("好像不行", None, None),
+        ("以后都不可以", None, None),
+        ("等会儿再说", "deferred", "pattern"),
+    ],
+)
+async def test_spoken_answers(world, answer, decision, scope):
+    world.script.append(world.fetches("/guide"))
+    async with scripted(world, sites=S2) as stage:
+        stage.say(QUESTION)
+        await stage.asked()
+        assert "要访问市人社局网站，可以吗？" in stage.voice.sentences
+        stage.say(answer)
+        await (world.until(lambda: world.paths) if decision == "approved" else stage.ears.sounding_in(100))
+    assert [(entry["decision"], entry["scope"]) for entry in audit("approval")] == [(decision, scope)] * bool(decision)
+    assert bool(world.paths) == (decision == "approved")
+
+
+async def test_neither_its_own_voice_nor_a_television_approves_and_silence_is_no(world, monkeypatch):
+    monkeypatch.setattr(approval, "PATIENCE_S", 0.3)
+    world.script.append(world.fetches("/guide"))
+    async with scripted(world, sites=S2) as stage:
+        stage.say(QUESTION)
+        await stage.ears.until(lambda: "要访问市人社局网站，可以吗？" in stage.voice.sentences)
+        await stage.ears.sound(150)
+        echo = stage.onset()
+        stage.tell(Cleared())
+        await stage.asked()
+        stage.tell(Heard(echo, "可以"))
+        stage.say("可以", over_talk=True)
+        await stage.settled()
+    assert (world.paths, stage.voice.sentences.count("要访问市人社局网站，可以吗？")) == ([], 2)
+    assert "asked twice" in world.chats[-1][-1]["content"]
+
+
+async def test_the_receipt_names_what_never_left(world):
+    world.script.append(world.fetches("/guide"))
+    async with scripted(world, sites=S2) as stage:
+        stage.say(QUESTION)
+        await stage.asked()
+        stage.say("刹车", stop="刹车")
+        stage.say("可以")
+        await stage.settled()
+    assert (stage.voice.sentences[-1], world.paths) == ("此前已问模型1次，1次没有发出。", [])

@@ -1,0 +1,184 @@
+"""The log against what servers saw: under random schedules, kills and a failing disk."""
+
+import json
+import multiprocessing
+import random
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing, suppress
+
+import anyio
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.schedules import crawl, run_schedules
+from tests.stage import S2, User, audit, settings, tool_result, typed
+from tests.world import World, calls
+from voiced import paths
+from voiced.assistant import open_assistant
+from voiced.audit import log
+from voiced.audit.states import MOVES, State, moved
+from voiced.audit.timeline import UNKNOWN, read_task
+from voiced.brake import Stop
+from voiced.config import parse_config
+from voiced.conversation.typed import TypedAsker
+from voiced.errors import VoicedError
+from voiced.gateway import permits
+from voiced.gateway.proxy import Proxies
+from voiced.tools.toolbox import Call
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_nothing_starts_while_the_gate_is_shut_and_the_log_matches_the_server():
+    counts = await run_schedules(paths.state_folder(), range(60))
+    assert all(counts[what] for what in ("holds", "stops", "redirects", "retries", "waits"))
+
+
+@given(st.lists(st.sampled_from(State)))
+def test_no_action_runs_unapproved_or_outlives_its_end(steps):
+    life = [State.PENDING]
+    for step in steps:
+        with suppress(RuntimeError):
+            life.append(moved(life[-1], step))
+    assert State.RUNNING not in life or life[1] is State.APPROVED
+    assert all(MOVES[state] for state in life[:-1])
+    assert not (State.DENIED in life and State.RUNNING in life)
+
+
+async def test_every_line_of_an_action_names_its_task_approval_and_limits(world):
+    await tool_result(world, world.fetches("/guide"), User("y"), sites=S2)
+    lines = [entry for entry in audit() if "action_id" in entry]
+    assert all({"v", "trace_id", "task_id", "state", "approval", "limits"} <= entry.keys() for entry in lines)
+    (page,) = (entry["action_id"] for entry in lines if entry.get("kind") == "page")
+    life = [(entry["event"], entry["state"], entry["approval"]) for entry in lines if entry["action_id"] == page]
+    assert life[-3:] == [
+        ("intent", "running", "pattern"),
+        ("sent", "running", "pattern"),
+        ("result", "done", "pattern"),
+    ]
+
+
+async def test_tasks_stops_and_approvals_are_in_the_database_and_all_is_private(world):
+    world.script.append(world.fetches("/slow"))
+    async with typed(world, sites=S2) as stage:
+        stage.begin("居住证", User("y"))
+        await world.until(lambda: world.paths)
+        stage.tasks.stop(Stop("voice", "刹车"))
+        assert not any(path.stat().st_mode & 0o077 for path in [paths.state_folder(), *paths.state_folder().rglob("*")])
+    with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
+        joined = "SELECT question, status, phrase, decision FROM tasks JOIN stops USING (trace_id)"
+        joined += " JOIN approvals USING (trace_id)"
+        assert database.execute(joined).fetchall() == [("居住证", "stopped", "刹车", "approved")]
+
+
+async def test_without_the_log_nothing_leaves_and_the_brake_still_works(world):
+    world.script += [world.fetches("/slow"), world.fetches("/guide")]
+    async with typed(world) as stage:
+        stage.begin()
+        await world.until(lambda: world.paths)
+        await stage.until(lambda: len(audit("sent")) == 3)
+        paths.audit_folder().rename(away := paths.state_folder() / "away")
+        stage.tasks.stop(Stop("command"))
+        await world.until(lambda: world.hung_up)
+        report = await stage.ask()
+        assert (report["status"], "Cannot write the audit log" in report["error"], len(world.chats)) == (
+            "failed",
+            True,
+            1,
+        )
+        away.rename(paths.audit_folder())
+        assert (await stage.ask())["status"] == "done"
+    assert [entry["status"] for entry in audit("end")] == ["stopped", "failed", "done"]
+
+
+async def test_the_log_holds_no_secrets(world, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "hunter2-model")
+    address = world.url.replace("//", "//me:hunter2-site@") + "/guide?access_token=hunter2-query&keyword=社保"
+    world.script.append(calls(("fetch_page", {"url": address, "password": "hunter2-argument"})))
+    async with typed(world, sites=S2) as stage:
+        await stage.ask("我的密钥是 hunter2-model", confirm=User("y"))
+    stored = b"".join(path.read_bytes() for path in paths.state_folder().rglob("*") if path.is_file())
+    assert (b"hunter2" in stored, "keyword=社保".encode() in stored) == (False, True)
+
+
+async def test_files_rotate_old_ones_go_and_a_torn_line_costs_nothing_else(world, monkeypatch):
+    monkeypatch.setattr(log, "MAX_FILE_BYTES", 2000)
+    paths.audit_folder().mkdir(parents=True)
+    (old := paths.audit_folder() / "2001-01-01.000.jsonl").write_text("")
+    (paths.audit_folder() / f"{log.now()[:10]}.000.jsonl").write_text('{"v": 1, "event": "inp')
+    await tool_result(world, world.fetches("/guide"))
+    events = read_task(paths.audit_folder(), "")
+    assert (old.exists(), len(list(paths.audit_folder().iterdir())) > 2) == (False, True)
+    assert Counter(event["event"] for event in events) == Counter(input=1, action=5, intent=5, sent=4, result=5, end=1)
+
+
+async def test_data_from_a_newer_version_is_refused_and_left_alone(world):
+    await tool_result(world, world.fetches("/guide"))
+    with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(VoicedError, match="newer voiced"):
+        await tool_result(world, [])
+
+
+def errand(config, state_folder, base, message, has_begun):
+    """Fetches pages, sends a notification and fetches more."""
+    permits.STOP_WINDOW_S = 0
+
+    async def run():
+        async with open_assistant(parse_config(config, "test"), state_folder, Proxies({}), [crawl]) as assistant:
+            allowed = assistant.tasks.permits_for(TypedAsker([], User("y", "y")))
+            await allowed.trace.commit("input", text=message)
+            has_begun.send(allowed.trace.id)
+            pages = {"base": f"{base}/{allowed.trace.id}/", "pages": 2}
+            for name, arguments in (("crawl", pages), ("send_notification", {"message": message}), ("crawl", pages)):
+                await assistant.toolbox.run(allowed, assistant.brake.token(), Call("", name, json.dumps(arguments)))
+            allowed.trace.record("end", status="done")
+
+    anyio.run(run)
+
+
+def kill_at_random(state_folder, kills):
+    """Kills an errand when the server has seen some of it, then runs it again. Returns how the killed ones read."""
+    processes, dice, endings = multiprocessing.get_context("forkserver"), random.Random(0), Counter()
+    processes.set_forkserver_preload([__name__, "httpcore", "anyio._backends._asyncio"])
+    with World().running() as world:
+        world.pages["/hook"] = (200, {}, b"")
+        config = settings(world, model=False, notify={"url": f"{world.url}/hook"})
+        for number in range(kills):
+            for is_killed in (True, False):
+                (receiver, sender), goal = processes.Pipe(), len(world.requests) + dice.randrange(6)
+                child = processes.Process(
+                    target=errand, args=(config, state_folder, world.url, f"note {number}", sender)
+                )
+                child.start()
+                trace_id = receiver.recv()
+                if is_killed:
+                    world.wait(lambda goal=goal: len(world.requests) >= goal)
+                    time.sleep(dice.choice([0, dice.random() * 0.004]))
+                    child.kill()
+                child.join()
+                assert is_killed or child.exitcode == 0
+                endings.update(
+                    event["status"] for event in read_task(state_folder / "audit", trace_id) if "status" in event
+                )
+    events = []
+    for line in b"".join(path.read_bytes() for path in sorted(state_folder.glob("audit/*"))).splitlines():
+        with suppress(ValueError):
+            events.append(json.loads(line))
+    urls = {event["action_id"]: event["url"].replace("/***", "/hook") for event in events if "url" in event}
+    intents = Counter(urls.get(event["action_id"]) for event in events if event["event"] == "intent")
+    assert Counter(world.url + request.path for request in world.requests) <= intents
+    notes = Counter(request.body for request in world.requests if request.body)
+    assert set(notes.values()) == {1}
+    return endings + Counter(requests=len(world.requests), notifications=len(notes))
+
+
+def test_after_a_kill_all_that_arrived_is_logged_and_nothing_is_sent_twice():
+    endings = kill_at_random(paths.state_folder(), 12)
+    assert endings[UNKNOWN]
+    assert endings["interrupted"]
+    with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
+        assert {status for (status,) in database.execute("SELECT status FROM tasks")} == {"done", "interrupted"}
