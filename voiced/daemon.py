@@ -73,7 +73,11 @@ async def open_daemon(
         listener = Listener(group, spotter, transcriber, conversation)
 
         reference, quiet, tried = Reference(), silence(FRAME_S), anyio.Event()
-        microphone = None if recording else Microphone(config.audio, reference)
+
+        def is_resting() -> bool:
+            return listener.is_idle and not conversation.is_busy
+
+        microphone = None if recording else Microphone(config.audio, reference, is_resting)
         speaker = None if sink else Speaker(config.audio, reference, voice.player)
 
         def on_check(microphone_works: bool) -> None:

@@ -22,7 +22,8 @@ from voiced.errors import VoicedError
 _LATENCY_S = {"input": 0.04, "output": 0.03}
 _CHECK_S = 0.5
 _STALLED_S = 1.0
-_MAX_BACKLOG_FRAMES = 3000
+_MAX_BACKLOG = 3000
+_RESTING_BATCH = 10
 
 logger = logging.getLogger(__name__)
 
@@ -117,24 +118,29 @@ class Microphone(_Device):
     kind = "input"
     missing = "No microphone (%s). Plug one in, or check audio.input; voiced is waiting for it."
 
-    def __init__(self, settings: Audio, reference: Reference) -> None:
+    def __init__(self, settings: Audio, reference: Reference, is_resting: Callable[[], bool] = bool) -> None:
+        """While `is_resting`, there is nothing to hold, and frames come in batches to save wake-ups."""
         super().__init__(settings.input)
-        self._reference = reference
+        self._reference, self._is_resting = reference, is_resting
+        self._batch: list[tuple[Samples, Samples]] = []
         self._loop = asyncio.get_running_loop()
-        self._frames: asyncio.Queue[tuple[Samples, Samples]] = asyncio.Queue()
+        self._frames: asyncio.Queue[list[tuple[Samples, Samples]]] = asyncio.Queue()
 
     async def deliver(self, hear: Callable[[Samples, Samples], None]) -> None:
         """Gives `hear` each frame, with what was being played. A backlog is heard out before any other task runs."""
         while True:
-            hear(*await self._frames.get())
+            for samples, played in await self._frames.get():
+                hear(samples, played)
 
     def _exchange(self, block: Samples) -> None:
         self._append(block[:, 0] if block.shape[1] == 1 else block.mean(axis=1))
         while len(self._buffer) >= FRAME:
-            frame = self._take(FRAME), self._reference.take()
+            self._batch.append((self._take(FRAME), self._reference.take()))
+        if len(self._batch) >= (_RESTING_BATCH if self._is_resting() else 1):
+            batch, self._batch = self._batch, []
             # Capture never waits. Only a stuck event loop falls this far behind.
-            if self._frames.qsize() < _MAX_BACKLOG_FRAMES:
-                self._loop.call_soon_threadsafe(self._frames.put_nowait, frame)
+            if self._frames.qsize() < _MAX_BACKLOG:
+                self._loop.call_soon_threadsafe(self._frames.put_nowait, batch)
 
 
 class Speaker(_Device):
