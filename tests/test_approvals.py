@@ -98,6 +98,15 @@ async def test_other_work_goes_on_around_a_deferred_action(world, second_line, p
     assert (world.paths, owed_results(world.chats[-1])) == (paths, [])
 
 
+@pytest.mark.parametrize("model", [True, False])
+async def test_one_later_covers_the_host_until_the_other_work_is_done(world, model):
+    world.finds(("/guide", "灵活就业参保"), ("/guide?2", "灵活就业参保"))
+    world.script.append(world.fetches("/guide", "/guide?2"))
+    async with typed(world, model=model, sites=S2) as stage:
+        report = await stage.ask("灵活就业参保怎么办理", confirm=(user := User("later", "y")))
+    assert (len(user.cards), len(world.chats), bool(report["sources"])) == (2, 3 * model, True)
+
+
 async def test_a_deferred_action_can_be_approved_by_command_meanwhile(world):
     world.script += [world.fetches("/guide"), says(STALL, "先说到这里。")]
     async with typed(world, sites=S2) as stage:

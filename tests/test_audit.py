@@ -97,9 +97,10 @@ async def test_without_the_log_nothing_leaves_and_the_brake_still_works(world):
 async def test_the_log_holds_no_secrets(world, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "hunter2-model")
     address = world.url.replace("//", "//me:hunter2-site@") + "/guide?access_token=hunter2-query&keyword=社保"
+    world.pages["/guide"] = (302, {"Location": "/moved"}, b"")
     world.script.append(calls(("fetch_page", {"url": address, "password": "hunter2-argument"})))
     async with typed(world, sites=S2) as stage:
-        await stage.ask("我的密钥是 hunter2-model", confirm=User("y"))
+        await stage.ask("我的密钥是 hunter2-model", confirm=User("once", "once"))
     stored = b"".join(path.read_bytes() for path in paths.state_folder().rglob("*") if path.is_file())
     assert (b"hunter2" in stored, "keyword=社保".encode() in stored) == (False, True)
 

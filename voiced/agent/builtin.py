@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from voiced.agent.keywords import is_lookup, keywords, relevance
 from voiced.agent.turn import Rounds, Turn, TurnError
 from voiced.brake import Brake
 from voiced.config import Config
-from voiced.errors import DeferredError, RefusedError
+from voiced.errors import RefusedError
 from voiced.language import Language
 from voiced.tools.pages import Page
 from voiced.tools.search import Hits
@@ -36,13 +37,13 @@ class BuiltinAgent:
     async def _look_up(self, turn: Turn, topic: str) -> str:
         rounds = Rounds(self._brake, self._toolbox, self._config.budget, turn)
 
-        async def use(tool: str, **arguments: str) -> Call:
-            await rounds.run([call := Call(tool, tool, json.dumps(arguments))])
-            return call
+        def calls(tool: str, *arguments: dict[str, str]) -> Iterator[Call]:
+            """One for each set of arguments, and then those that the user put off."""
+            yield from (Call(tool, tool, json.dumps(values)) for values in arguments)
+            yield from rounds.take_deferred()
 
-        search = await use("search_public_info", query=topic)
-        if isinstance(search.error, DeferredError):
-            search = await use("search_public_info", query=topic)
+        for search in calls("search_public_info", {"query": topic}):
+            await rounds.run([search])
         if not isinstance(search.result, Hits):
             return self._explain(search, self._lines.search_failed)
         scored = [
@@ -56,14 +57,11 @@ class BuiltinAgent:
         ]
         pages: list[Page] = []
         failed = None
-        queue = hits[:MAX_PAGES]
-        for hit in queue:
+        for fetch in calls("fetch_page", *({"url": hit.url} for hit in hits[:MAX_PAGES])):
             if rounds.spent or (pages and pages[-1].sections):
                 break
-            fetch = await use("fetch_page", url=hit.url)
-            if isinstance(fetch.error, DeferredError):
-                queue.append(hit)
-            elif not isinstance(page := fetch.result, Page):
+            await rounds.run([fetch])
+            if not isinstance(page := fetch.result, Page):
                 failed = fetch
             elif relevance(topic, page.title + page.excerpt) >= MIN_RELEVANCE:
                 pages.append(page)

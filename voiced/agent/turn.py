@@ -76,6 +76,7 @@ class Rounds:
     def take_deferred(self) -> list[Call]:
         """The calls that the user put off, as new calls. They do not cost a round again."""
         calls, self._deferred = self._deferred, []
+        self._turn.permits.consent.ask_deferred_again()
         self._rounds_left = max(self._rounds_left, 0) + bool(calls)
         return [Call(f"{call.id}_again", call.name, call.arguments) for call in calls]
 

@@ -20,7 +20,7 @@ class Redactor:
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {name: MASK if _SECRET_NAME.fullmatch(name) else self(inner) for name, inner in value.items()}
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             return list(map(self, value))
         if not isinstance(value, str):
             return value

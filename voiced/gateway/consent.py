@@ -14,6 +14,8 @@ from voiced.gateway.approvals import Answer, Approvals, Asker, Card, Channel, De
 PAGES_PER_APPROVAL = 5  # more than this is a crawl, which is asked about by itself
 OTHER_CHANNEL_PATIENCE_S = 120
 
+_PUT_OFF = "The user put this off. Go on with other work; they will be asked again after it."
+
 _Key = tuple[str, ...]
 _CRAWL: _Key = ("crawl",)
 
@@ -25,6 +27,7 @@ class Consent:
         self._brake, self._approvals, self._store, self._config = brake, approvals, store, config
         self._answers: dict[_Key, Answer] = {}
         self._deferred: dict[_Key, Pending] = {}
+        self._due_again: set[_Key] = set()
         self._pages: set[str] = set()
         self._one_question = anyio.Lock()
         self._waits = 0
@@ -50,23 +53,29 @@ class Consent:
 
     async def for_write(self, action: Action, card: Card) -> None:
         """Two confirmations, which no scope and no earlier answer replaces."""
-        key = _keys(card)[Scope.ACTION]
         async with self._one_question:
-            if (
-                answer := self._answers.get(key) or self._answers.get(_keys(card)[Scope.PATTERN])
-            ) is None or answer.decision is Decision.APPROVED:
-                answer = await self._ask(action, card, key)
-                if answer.decision is Decision.APPROVED:
-                    not_by = answer.channel if self._config.approval.second_channel else None
-                    answer = await self._ask(action, replace(card, confirmation=2), key, not_by)
-                if answer.decision is not Decision.APPROVED:
-                    self._answers[key if answer.scope is Scope.ACTION else _keys(card)[Scope.PATTERN]] = answer
+            answer = self._answer_for(card)
+            if answer is None or answer.decision is Decision.APPROVED:
+                answer = await self._confirm_twice(action, card)
         self._obey(action, card, replace(answer, scope=Scope.ACTION))
 
+    def ask_deferred_again(self) -> None:
+        """The other work is done."""
+        self._due_again |= self._deferred.keys()
+
     def close(self) -> None:
-        for pending in self._deferred.values():
-            if pending in self._approvals.pending:
-                self._approvals.pending.remove(pending)
+        for key in tuple(self._deferred):
+            self._take_deferred(key)
+
+    async def _confirm_twice(self, action: Action, card: Card) -> Answer:
+        keys = _keys(card)
+        answer = await self._ask(action, card, keys[Scope.ACTION])
+        if answer.decision is Decision.APPROVED:
+            not_by = answer.channel if self._config.approval.second_channel else None
+            answer = await self._ask(action, replace(card, confirmation=2), keys[Scope.ACTION], not_by)
+        if answer.decision is not Decision.APPROVED:
+            self._answers[keys[answer.scope]] = answer
+        return answer
 
     def _standing(self, card: Card) -> Answer | None:
         answer = self._answer_for(card)
@@ -94,15 +103,15 @@ class Consent:
 
     async def _ask(self, action: Action, card: Card, key: _Key, not_by: Channel | None = None) -> Answer:
         """Raises the first time that the user puts the question off. The second time, that is a no."""
-        earlier = self._deferred.get(key)
-        if earlier in self._approvals.pending:
-            self._approvals.pending.remove(earlier)
-        if earlier and earlier.answer and earlier.card.confirmation == card.confirmation:
-            answer, earlier.answer = earlier.answer, None
+        if key in self._deferred and not self._deferred[key].answer and key not in self._due_again:
+            raise DeferredError(_PUT_OFF)
+        earlier = self._take_deferred(key)
+        if earlier and earlier.answer and _covers(earlier.card, earlier.answer, card):
+            answer = earlier.answer
         else:
             action.record("ask", host=card.host, card=asdict(card))
             answer = await self._publish(Pending(card, not_by))
-        if answer.decision is Decision.DEFERRED and earlier:
+        if answer.decision is Decision.DEFERRED and (earlier or key in self._due_again):
             answer = replace(answer, decision=Decision.DENIED, reason="put off twice")
         action.record("approval", host=card.host, method=card.method, **asdict(answer))
         (action.call or action).decisions.append(
@@ -113,8 +122,13 @@ class Consent:
         if answer.decision is Decision.DEFERRED:
             self._deferred[key] = Pending(card, not_by, is_deferred=True)
             self._approvals.pending.append(self._deferred[key])
-            raise DeferredError("The user put this off. Go on with other work; they will be asked again after it.")
+            raise DeferredError(_PUT_OFF)
         return answer
+
+    def _take_deferred(self, key: _Key) -> Pending | None:
+        if pending := self._deferred.pop(key, None):
+            self._approvals.pending.remove(pending)
+        return pending
 
     async def _publish(self, pending: Pending) -> Answer:
         async def ask_own_user() -> None:
@@ -147,6 +161,10 @@ class Consent:
             reason = f" ({answer.reason})" if answer.reason else ""
             raise RefusedError(f"{why} {card.method} {card.host}{reason}. Do not propose it again in this task.")
         action.approve(answer.scope)
+
+
+def _covers(answered: Card, answer: Answer, card: Card) -> bool:
+    return answered.confirmation == card.confirmation and _keys(answered)[answer.scope] == _keys(card)[answer.scope]
 
 
 def _keys(card: Card) -> dict[Scope, _Key]:

@@ -114,8 +114,8 @@ class Exit:
             card = self._card(caller, hop, action, site, interval_s)
             action.level, action.may_be_private = card.level, bool(hop.service and site.level == "S1") or is_local(host)
             action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
-            if card.robots == "disallowed":
-                await self._check_robots(caller, action, url)
+            if hop.kind == "page":
+                self._robots.check_cached(url)  # spares the user a pointless question
             if hop.for_page and hop.for_page[0] == host:
                 action.approve(hop.for_page[1])
                 return await self._exchange(action, hop, permits, interval_s)

@@ -41,10 +41,14 @@ class Robots:
             if entry.fresh_until < anyio.current_time():
                 entry.rules, entry.problem = await _read(fetch, _file_for(url))
                 entry.fresh_until = anyio.current_time() + (_FRESH_S if entry.rules else _FAILURE_FRESH_S)
-        if entry.rules is None:
+        self.check_cached(url)
+
+    def check_cached(self, url: httpx.URL) -> None:
+        if self.verdict(url) != "disallowed":
+            return
+        if (entry := self._entries[_file_for(url)]).rules is None:
             raise FetchError(f"The robots.txt of {url.host} cannot be read, so the site is left alone. {entry.problem}")
-        if self.verdict(url) == "disallowed":
-            raise RefusedError(f"The robots.txt of {url.host} forbids {url.path}.")
+        raise RefusedError(f"The robots.txt of {url.host} forbids {url.path}.")
 
 
 def _file_for(url: httpx.URL) -> httpx.URL:
