@@ -111,10 +111,9 @@ async def talking(data, world):
             return round(time.monotonic() - began, 1)
 
         quiet_s = await task_s()
-        stage.microphone.say(talk[: 120 * RATE_HZ])
+        stage.microphone.say(talk[: 80 * RATE_HZ])
         print(f"a {quiet_s} s task takes {await task_s()} s as talk begins, then {[await task_s() for _ in range(3)]}")
         began, cpu = time.monotonic(), time.process_time()
-        await stage.ears.until(lambda: time.monotonic() > began + 30)
         await stage.ears.until(lambda: stage.microphone.is_over)
         print(
             f"CPU under constant talk: {100 * (time.process_time() - cpu) / (time.monotonic() - began):.0f}% of a core"
@@ -122,7 +121,7 @@ async def talking(data, world):
 
         before, answered = len(world.questions), 0
         for number, clip in enumerate(questions):
-            scene = talk[(120 + 8 * number) * RATE_HZ :][: 8 * RATE_HZ].copy()
+            scene = talk[(80 + 8 * number) * RATE_HZ :][: 8 * RATE_HZ].copy()
             scene[2 * RATE_HZ :][: len(clip.samples)] += at_level(clip.samples, USER_LEVEL)
             asked, sounded = len(world.questions), stage.ears.sounding_frames
             stage.microphone.say(scene)
