@@ -1,14 +1,11 @@
-import io
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voiced.audio.files import decode
 from voiced.audio.samples import RATE_HZ
 from voiced.language import MANDARIN
 from voiced.speech.sentences import Sentences, speakable
-from voiced.speech.system_voice import synthesise
+from voiced.speech.voice import Voice
 
 
 @pytest.mark.parametrize(
@@ -49,7 +46,8 @@ def test_an_address_is_never_split_between_sentences(size):
     assert not any(map(str.isascii, "".join(map(speakable, parts + sentences.flush())).replace(" ", "")))
 
 
-def test_mandarin_is_read_as_mandarin():
+@pytest.mark.anyio
+async def test_mandarin_is_read_as_mandarin():
     # An English voice says "Chinese letter" for each character, which takes about a second.
-    seconds = len(decode(io.BytesIO(synthesise("灵活就业人员可以参保", MANDARIN.lines.voice)))) / RATE_HZ
+    seconds = len(await Voice(None, MANDARIN.lines.voice).samples("灵活就业人员可以参保")) / RATE_HZ
     assert 1.5 < seconds < 4.5
