@@ -1,4 +1,4 @@
-"""The local API's socket and framing: one JSON object a line. docs/commands.md lists the messages."""
+"""The local API's socket and framing: one JSON object a line."""
 
 import hashlib
 from pathlib import Path
