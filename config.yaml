@@ -22,6 +22,14 @@ audio:
   input: null           # part of a device's name; null is the system's default
   output: null
 
+voice:
+  engine: system        # espeak-ng; or kokoro, piper, or server for any OpenAI-compatible speech server
+  name: null            # the engine's name for a voice; null is its default for the language
+  speed: 1              # 0.5 to 2
+  base_url: null        # these three are for a server
+  model: null
+  api_key_env: null
+
 llm:                    # any OpenAI-compatible server; without one, the built-in agent answers
   base_url: null        # such as http://127.0.0.1:11434/v1
   model: null

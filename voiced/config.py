@@ -76,6 +76,21 @@ class Audio(Section):
     output: str | None = None
 
 
+class VoiceSettings(Section):
+    engine: Literal["system", "kokoro", "piper", "server"] = "system"
+    name: str | None = None
+    speed: float = Field(default=1, ge=0.5, le=2)
+    base_url: HttpUrl | None = None
+    model: str | None = None
+    api_key_env: str | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.engine == "server" and not (self.base_url and self.model):
+            raise ValueError("a speech server needs base_url and model")
+        return self
+
+
 class Llm(Section):
     base_url: HttpUrl | None = None
     model: str | None = None
@@ -172,6 +187,7 @@ class Config(Section):
     stop: StopWords = StopWords()
     stt: Stt = Stt()
     audio: Audio = Audio()
+    voice: VoiceSettings = VoiceSettings()
     llm: Llm = Llm()
     search: Search = Search()
     sites: list[Site] = [Site(host="*.gov.cn")]

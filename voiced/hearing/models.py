@@ -1,10 +1,9 @@
-"""Finds speech models, and downloads and converts one the first time. This alone goes around the gate."""
+"""Finds speech models, and downloads and converts one the first time."""
 
-import logging
 import tempfile
 from pathlib import Path
 
-from voiced import paths
+from voiced import hub, paths
 from voiced.config import Config
 from voiced.errors import VoicedError
 
@@ -16,8 +15,7 @@ REVISIONS = {
 }
 SIZES = ("tiny", "base", "small", "medium", "large-v2", "large-v3", "large-v3-turbo")
 _FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "vocabulary.*"]
-
-logger = logging.getLogger(__name__)
+_FILES += ["model.bin", "model.safetensors"]
 
 
 def fetch_models(config: Config) -> dict[str, Path]:
@@ -36,7 +34,7 @@ def model_folder(name: str, language: str) -> Path:
     repository = f"openai/whisper-{name}" if name in SIZES else name
     target = paths.model_folder() / language / repository.replace("/", "--")
     if not target.exists():
-        _install(_download(repository), target, language)
+        _install(hub.download(repository, _FILES, REVISIONS.get(repository)), target, language)
     return target
 
 
@@ -48,21 +46,6 @@ def _converted(folder: Path, language: str) -> Path:
     if not target.exists():
         _install(folder, target, language)
     return target
-
-
-def _download(repository: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    logger.info("Downloading the speech model %s, once.", repository)
-    try:
-        files = [*_FILES, "model.bin", "model.safetensors"]
-        return Path(snapshot_download(repository, revision=REVISIONS.get(repository), allow_patterns=files))
-    # The hub's client lets errors of many unrelated types through.
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0][:160]
-        raise VoicedError(
-            f"Cannot download {repository} ({cause}). Check the name and the network, or set HF_ENDPOINT to a mirror."
-        ) from error
 
 
 def _install(source: Path, target: Path, language: str) -> None:
