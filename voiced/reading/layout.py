@@ -1,0 +1,169 @@
+"""Lays a page out as lines of text, in one pass, and remembers which element holds which lines and links."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lxml import etree
+
+from voiced.reading.document import Table
+from voiced.reading.markup import BLOCKS, Element, absolute, names, text_of
+from voiced.reading.tables import Cell, Grids, from_header, span
+from voiced.reading.words import joined, row_line, tidy
+
+_FURNITURE = re.compile(
+    r"(?<![a-z])(?:(?:top|main|sub|left|side)?(?:nav|menu)(?:bar|box|list)?|foot(?:er)?|side(?:bar)?|(?:bread)?crumbs?"
+    r"|copyright|share|related?|recommend|hot|yqlj|friend(?:link)?s?|xgwj|xgxw|xgjd)(?![a-z])"
+)
+_LONGEST_CELL = 1500
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    block: Element
+    linked: int = 0
+    is_row: bool = False
+
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.6 * len(self.text) and not self.is_row
+
+
+class Anchor(NamedTuple):
+    element: Element
+    url: str
+    text: str
+    line: int
+
+
+class Extent(NamedTuple):
+    lines: range
+    anchors: range
+
+
+@dataclass
+class Layout:
+    root: Element
+    lines: list[Line] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    extents: dict[Element, Extent] = field(default_factory=dict)  # children come before their parents
+    tables: list[tuple[int, Table]] = field(default_factory=list)  # with the line that each starts at
+    furniture: set[int] = field(default_factory=set)  # the lines of menus, sidebars and footers
+
+    def texts(self, start: int, stop: int) -> list[str]:
+        return [line.text for line in self.lines[max(start, 0) : max(stop, 0)]]
+
+
+def lay_out(root: Element, base: str) -> Layout:
+    return _Typesetter(root, base).run()
+
+
+class _Typesetter:
+    def __init__(self, root: Element, base: str) -> None:
+        self._page, self._base, self._grids = Layout(root), base, Grids()
+        self._pieces: list[str] = []
+        self._blocks = [root]
+        self._linked = self._open_links = self._last_table = 0
+
+    def run(self) -> Layout:
+        page, starts = self._page, []
+        for event, element in etree.iterwalk(page.root, events=("start", "end")):
+            tag = element.tag
+            if tag in BLOCKS or tag == "br":
+                self._end_line()
+            is_link = tag == "a" and "href" in element.attrib
+            if event == "start":
+                starts.append((len(page.lines), len(page.anchors)))
+                if tag in BLOCKS:
+                    self._blocks.append(element)
+                elif is_link:
+                    self._open_link(element)
+                self._write(element.text)
+                continue
+            line, anchor = starts.pop()
+            self._open_links -= is_link
+            if tag == "table":
+                self._set_table(element, range(line, len(page.lines)))
+            if tag in BLOCKS or len(page.lines) > line or len(page.anchors) > anchor:
+                page.extents[element] = Extent(range(line, len(page.lines)), range(anchor, len(page.anchors)))
+            if tag in BLOCKS:
+                self._blocks.pop()
+            self._write(element.tail)
+        self._mark_furniture()
+        return page
+
+    def _open_link(self, element: Element) -> None:
+        self._open_links += 1
+        if url := absolute(self._base, element.get("href")):
+            self._page.anchors.append(Anchor(element, url, text_of(element), len(self._page.lines)))
+
+    def _write(self, text: str | None) -> None:
+        if not text:
+            return
+        if self._blocks[-1].tag == "pre":
+            *whole, text = text.split("\n")
+            for line in whole:
+                self._pieces.append(line)
+                self._end_line()
+        self._pieces.append(text)
+        self._linked += len(text.strip()) if self._open_links else 0
+
+    def _end_line(self) -> None:
+        if self._pieces:
+            if text := tidy("".join(self._pieces)):
+                self._page.lines.append(Line(text, self._blocks[-1], min(self._linked, len(text))))
+            self._pieces, self._linked = [], 0
+
+    def _set_table(self, table: Element, held: range) -> None:
+        """Turns a table of data, so far one line a cell, into one line a row."""
+        page = self._page
+        holds_table = self._last_table > held.start
+        if held:
+            self._last_table = held.stop
+        if holds_table or len(held) < 3 or table.get("role") == "presentation" or table.find(".//h1") is not None:
+            return
+        rows = {row: list(row.iterchildren("td", "th")) for row in table.iter("tr")}
+        texts = {cell: self._cell_text(cell) for cells in rows.values() for cell in cells}
+        if not self._holds_data(list(rows.values()), texts, held):
+            return
+        grid = self._grids.filled(
+            (Cell(texts[cell], span(cell.get("rowspan")), span(cell.get("colspan"))) for cell in cells)
+            for cells in rows.values()
+        )
+        captions = [line for line in page.lines[held.start :] if line.block.tag in ("caption", "table")]
+        page.lines[held.start :] = captions + [Line(row_line(row), table, is_row=True) for row in grid]
+        page.tables.append((held.start, from_header(grid)))
+        nowhere = range(held.start, held.start)
+        for inner in table.iterdescendants():
+            if extent := page.extents.get(inner):
+                page.extents[inner] = Extent(nowhere, extent.anchors)
+        for at in range(len(page.anchors) - 1, -1, -1):
+            if page.anchors[at].line < held.start:
+                break
+            page.anchors[at] = page.anchors[at]._replace(line=held.start)
+
+    def _cell_text(self, cell: Element) -> str:
+        lines = self._page.extents[cell].lines
+        parts = self._page.texts(lines.start, lines.stop)
+        # Narrow columns break a word over lines.
+        return joined(parts) if all(len(part) < 7 for part in parts) else " ".join(parts)
+
+    def _holds_data(self, rows: list[list[Element]], texts: dict[Element, str], held: range) -> bool:
+        full = [cells for cells in rows if sum(bool(texts[cell]) for cell in cells) > 1]
+        if len(full) < 2 or max(map(len, texts.values())) > max(_LONGEST_CELL, sum(map(len, texts.values())) / 2):
+            return False
+        lines = self._page.lines[held.start :]
+        is_mostly_links = sum(line.linked for line in lines) > 0.3 * sum(len(line.text) for line in lines)
+        return not (is_mostly_links and any(self._page.extents[cell].anchors for cell in full[0]))
+
+    def _mark_furniture(self) -> None:
+        """Wrappers get names like "has-sidebar" too, so an element with most of the page's own words is exempt."""
+        page, own = self._page, [0]
+        for line in page.lines:
+            own.append(own[-1] + len(line.text) - line.linked)
+        for element, (lines, _) in reversed(page.extents.items()):
+            if not lines or lines.start in page.furniture or own[lines.stop] - own[lines.start] > 0.6 * own[-1]:
+                continue
+            if element.tag in ("nav", "aside", "footer") or _FURNITURE.search(names(element)):
+                page.furniture.update(lines)

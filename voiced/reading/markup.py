@@ -1,0 +1,96 @@
+"""Parses HTML into a tree of what a visitor would see."""
+
+import html
+import re
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
+from lxml import etree
+
+from voiced.errors import VoicedError
+from voiced.reading import limits
+from voiced.reading.words import tidy
+
+Element = etree._Element
+BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "
+    "h1 h2 h3 h4 h5 h6 header hr html legend li main marquee nav ol p pre section summary table tbody td tfoot th "
+    "thead tr ul".split()
+)
+_UNSEEN = "script style noscript template svg select textarea button title object video audio xml".split()
+# Pasted documents bring their own closing tags, and browsers read on past them.
+_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_WRITTEN = re.compile(r"""\s*document\.write(?:ln)?\(\s*(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')\s*\);?""")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_LONGEST_WIDGET = 200
+
+
+def parse(text: str) -> Element:
+    limits.refuse_above(limits.TAGS, text.count("<") - text.count("</"), "tags")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(_EARLY_END.sub("", text).encode(errors="replace"), parser)
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise VoicedError("The page is damaged: its tags are nested too deeply.")
+    return etree.Element("html") if root is None else root
+
+
+def keep_visible(root: Element) -> None:
+    for script in list(root.iter("script")):
+        if written := _written_by(script):
+            script.tag, script.text = "span", None
+            script.append(shown := parse(written))
+            shown.tag = "span"
+            etree.strip_tags(shown, "body", "head")
+    etree.strip_elements(root, *_UNSEEN, with_tail=False)
+    # Longer hidden parts are tabs and later pages of the text, and hidden links are menus and later rows of a list.
+    for element in root.iterfind(".//*[@style]"):
+        hidden = _HIDDEN.search(element.get("style", "")) and element.find(".//a") is None
+        if hidden and element.tag not in ("body", "td") and len(text_of(element)) < _LONGEST_WIDGET:
+            element.tag = "template"
+    etree.strip_elements(root, "template", with_tail=False)
+
+
+def _written_by(script: Element) -> str:
+    """The markup in a list's data island, or in a script that does nothing but write constants."""
+    code = (script.text or "").strip()
+    if "<record>" in code:
+        return "".join(part.partition("]]>")[0] for part in code.partition("<record>")[2].split("<![CDATA[")[1:])
+    parts, at = [], 0
+    while call := _WRITTEN.match(code, at):
+        parts.append(re.sub(r"""\\(["'/])""", r"\1", call[1] or call[2] or ""))
+        at = call.end()
+    return "".join(parts) if at == len(code) else ""
+
+
+def meta_tags(root: Element) -> dict[str, str]:
+    """By lower-case name, since sites spell ArticleTitle, PubDate and SiteName in every case."""
+    found: dict[str, str] = {}
+    for tag in root.iter("meta"):
+        name = tag.get("name") or tag.get("property") or tag.get("itemprop") or ""
+        if (content := plain(tag.get("content", ""))) not in ("", "null") and not content.startswith(("${", "{{")):
+            found.setdefault(name.strip().lower(), content)
+    return found
+
+
+def plain(attribute: str) -> str:
+    """Editors paste tags and entities into titles."""
+    return tidy(_TAG.sub("", html.unescape(attribute)))
+
+
+def text_of(element: Element) -> str:
+    return tidy(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+
+
+def names(element: Element) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')}".lower()
+
+
+def absolute(base: str, href: str | None) -> str | None:
+    """None for a link that leads to no other document."""
+    if (href := (href or "").strip()) and not href.startswith("#"):
+        with suppress(ValueError):
+            url = urljoin(base, href.replace("\\", "/"))
+            if (scheme := urlsplit(url).scheme) in ("http", "https") or (scheme == "file" and base.startswith("file:")):
+                return url
+    return None

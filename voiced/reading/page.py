@@ -1,0 +1,67 @@
+"""Reads a web page, as an article or as a list."""
+
+from voiced.reading.article import Article
+from voiced.reading.attachments import attachments, is_file
+from voiced.reading.body import editor_box, find_body
+from voiced.reading.boilerplate import is_footer
+from voiced.reading.document import Document
+from voiced.reading.layout import Layout, lay_out
+from voiced.reading.lists import Listing, find_listings
+from voiced.reading.markup import absolute, keep_visible, meta_tags, parse, plain
+from voiced.reading.navigation import columns, search_url
+from voiced.reading.paging import next_page
+from voiced.reading.problems import problem
+from voiced.reading.titles import Titles
+from voiced.reading.words import is_sentence
+
+
+def read_page(markup: str, url: str) -> Document:
+    root = parse(markup)
+    base = next((absolute(url, tag.get("href")) for tag in root.iter("base")), None) or url
+    meta, tab = meta_tags(root), plain(root.findtext(".//title") or "")
+    scripts = "\n".join(script.text or "" for script in root.iter("script"))
+    keep_visible(root)
+    page = lay_out(root, base)
+    titles, listings, box = Titles(page, meta, tab), find_listings(page), editor_box(page)
+    listed = {at for listing in listings if listing.is_dated and len(listing.items) > 1 for at in listing.lines}
+    body = find_body(page, box, listed)
+    article = Article(page, titles.of_article(body), body, body == box, listed)
+    following = next_page(page, scripts, base)
+    is_stamped = bool(titles.declared() or article.shown_date() or body == box)
+
+    if listings and _is_list_page(page, listings, is_stamped, bool(following)):
+        items = listings[0].items
+        text = "\n".join(f"{item.title} {item.date or ''}".strip() for item in items)
+        tables = [table for at, table in page.tables if at in listings[0].lines]
+        document = Document(title=titles.of_list(), text=text, items=items, tables=tables)
+    else:
+        document = article.document(meta)
+        if not (document.published_at or titles.declared()):
+            document.problem = problem(page, f"{tab}\n{document.title}", document.text, scripts)
+
+    to_documents = {
+        at for listing in listings if listing.is_dated or listing.items is document.items for at in listing.anchors
+    }
+    document.site_name = titles.site_name
+    document.description = meta.get("description") or meta.get("og:description")
+    document.attachments = attachments(page, base, range(0) if document.items else article.body)
+    document.next_page = following
+    document.columns = columns(page, base, to_documents)
+    document.search_url = search_url(root, base)
+    return document
+
+
+def _is_list_page(page: Layout, listings: list[Listing], is_stamped: bool, has_pager: bool) -> bool:
+    """Articles have lists beside them, and lists have a few words above them. A stamp is an article's byline or tags."""
+    main = listings[0]
+    elsewhere = page.furniture.union(*(listing.lines for listing in listings))
+    own = [line for at, line in enumerate(page.lines) if at not in elsewhere and not line.is_link]
+    prose = sum(len(line.text) for line in own if (line.is_row or is_sentence(line.text)) and not is_footer(line.text))
+    if is_stamped:
+        return has_pager and main.is_dated and len(main.items) > 4 and prose < 100
+    if main.is_aside and not (main.is_dated and has_pager):
+        return main.is_dated and not prose
+    if not main.is_dated and all(is_file(item.url) for item in main.items):
+        return not prose
+    listed = sum(len(item.title) for listing in listings for item in listing.items)
+    return prose < (2 if main.is_dated or has_pager else 0.5) * listed

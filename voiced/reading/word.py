@@ -1,0 +1,76 @@
+"""Reads a DOCX file."""
+
+import io
+from collections.abc import Iterator
+
+import docx
+from docx.oxml.ns import qn
+from lxml import etree
+
+from voiced.errors import VoicedError
+from voiced.reading.document import Document, Table
+from voiced.reading.markup import Element
+from voiced.reading.prose import read_prose
+from voiced.reading.tables import Cell, Grids, from_header, span
+from voiced.reading.words import row_line, tidy
+
+_PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT, _VALUE = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t", "w:val"))
+_SPACES = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+# A text box is stored a second time for old readers.
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_STYLE, _SPAN, _MERGE, _SKIPPED = (
+    f"{qn(f'w:{holder}')}/{qn(f'w:{name}')}"
+    for holder, name in (("pPr", "pStyle"), ("tcPr", "gridSpan"), ("tcPr", "vMerge"), ("trPr", "gridBefore"))
+)
+
+
+def read_word(body: bytes) -> Document:
+    try:
+        file = docx.Document(io.BytesIO(body))
+        content, title = file.element.body, file.part.package.core_properties.title
+        etree.strip_elements(content, _FALLBACK, qn("w:moveFrom"))
+    except (KeyError, ValueError, TypeError, AttributeError, etree.LxmlError) as error:
+        raise VoicedError("The Word file is damaged.") from error
+    lines: list[str] = []
+    tables: list[Table] = []
+    grids = Grids()
+    for block in _children(content, _PARAGRAPH, _TABLE):
+        if block.tag == _PARAGRAPH:
+            mark = "# " if (_setting(block, _STYLE) or "").lower().startswith("heading") else ""
+            lines += [mark + line for line in _text(block).split("\n")]
+        elif (table := grids.filled(_rows(block))) and len(table[0]) > 1:
+            tables.append(from_header(table))
+            lines += map(row_line, table)
+        else:
+            lines += [line for paragraph in block.iter(_PARAGRAPH) for line in _text(paragraph).split("\n")]
+    # The library names a file that has no properties.
+    return read_prose(lines, tables, "" if title == "Word Document" else tidy(title))
+
+
+def _children(parent: Element, *tags: str) -> Iterator[Element]:
+    """Also from inside content controls and tracked changes. The library's own accessors skip those."""
+    for child in parent:
+        yield from [child] if child.tag in tags else _children(child, *tags)
+
+
+def _text(paragraph: Element) -> str:
+    return "".join(_SPACES.get(str(part.tag), part.text or "") for part in paragraph.iter(_TEXT, *_SPACES))
+
+
+def _setting(element: Element, path: str) -> str | None:
+    found = element.find(path)
+    return None if found is None else found.get(_VALUE, "")
+
+
+def _rows(table: Element) -> Iterator[list[Cell]]:
+    above: dict[int, str] = {}
+    for row in _children(table, _ROW):
+        skipped = _setting(row, _SKIPPED)
+        cells = [Cell("", columns=span(skipped))] if skipped and skipped != "0" else []
+        column = sum(cell.columns for cell in cells)
+        for cell in _children(row, _CELL):
+            if _setting(cell, _MERGE) not in ("", "continue"):
+                above[column] = tidy(" ".join(map(_text, _children(cell, _PARAGRAPH))))
+            cells.append(Cell(above.get(column, ""), columns=span(_setting(cell, _SPAN))))
+            column += cells[-1].columns
+        yield cells

@@ -1,0 +1,32 @@
+"""Small operations on text that every format needs."""
+
+import re
+
+CELL_BREAK = " | "
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u2060\ufeff\ufffe\uffff\ue000-\uf8ff]")
+_SENTENCE = re.compile(r"[。；！]|，.{6}|[a-z]{2}[.!](?: |$)")
+
+
+def tidy(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def is_sentence(text: str) -> bool:
+    return bool(_SENTENCE.search(text))
+
+
+def joined(parts: list[str]) -> str:
+    """Undoes line wrapping. Only Latin text had a space where the line broke."""
+    return "".join(
+        f" {part}" if at and parts[at - 1][-1:].isascii() and part[:1].isascii() else part
+        for at, part in enumerate(parts)
+    )
+
+
+def row_line(cells: list[str]) -> str:
+    """A cell that is merged across the whole row is a caption, and is said once."""
+    return cells[0] if len(set(cells)) == 1 else CELL_BREAK.join(cells).strip("| ")
