@@ -6,7 +6,7 @@ from voiced.reading.body import without_boilerplate
 from voiced.reading.boilerplate import is_control
 from voiced.reading.dates import DATE, first_date, leading_date
 from voiced.reading.document import Document
-from voiced.reading.fields import Fields, fields, is_labelled
+from voiced.reading.fields import Fields, awaits_value, fields, is_labelled, is_metadata_table
 from voiced.reading.issuers import issuer
 from voiced.reading.layout import Layout
 from voiced.reading.numbers import own_number
@@ -14,7 +14,7 @@ from voiced.reading.sections import is_heading, sections
 from voiced.reading.titles import Heading
 from voiced.reading.words import is_sentence
 
-_DATE_TAGS = "pubdate firstpublishedtime publishdate publishtime publish_date article:published_time datepublished dc.date".split()
+_DATE_TAGS = "pubdate firstpublishedtime publishdate publishtime article:published_time datepublished".split()
 _HEADINGS = ("h1", "h2", "h3", "h4")
 _REACH = 40  # lines; a metadata table may take two for each of its fields
 _NOT_PUBLISHED = re.compile(r"成文|实施|施行|生效|失效|废止|截[止至]|有效|今天|今日|星期|通过|修[订正]|报名")
@@ -63,9 +63,13 @@ class Article:
 
     def _opens_with_heading(self, body: range) -> bool:
         """A marked box sometimes takes in the heading and byline too."""
-        shown = self._heading.lines
-        return bool(
-            shown and shown.start in body and any(map(is_labelled, self._page.texts(shown.stop, shown.stop + 2)))
+        page, shown = self._page, self._heading.lines
+        if shown and shown.start in body and any(map(_is_byline, page.texts(shown.stop, shown.stop + 2))):
+            return True
+        return (
+            bool(body)
+            and _is_byline(page.lines[body.start].text)
+            and "索引号" in "".join(page.texts(body.start, body.start + 4))
         )
 
     def _after_byline(self, body: range) -> int:
@@ -75,14 +79,20 @@ class Article:
             start = shown.stop
         for at in range(start, min(start + _REACH, body.stop)):
             text = lines[at].text
-            is_value = at == start > 0 and is_labelled(lines[at - 1].text) and lines[at - 1].text.endswith((":", "："))
-            if is_heading(text) or (lines[at].is_row and not is_labelled(text)):
+            if at < start:
+                continue
+            if lines[at].is_row:
+                table = self._page.extents[lines[at].block].lines
+                if not is_metadata_table(self._page.texts(table.start, table.stop)):
+                    break
+                start = table.stop
+            elif is_heading(text):
                 break
-            if (is_labelled(text) and not _is_content(text)) or is_control(text) or _is_stamp(text):
+            elif is_labelled(text) or is_control(text) or _is_stamp(text):
                 start = at + 1
             elif is_sentence(text) or at > start + 1:
                 break
-            elif is_value:
+            elif at == start > 0 and awaits_value(lines[at - 1].text) and not text.endswith("："):
                 start = at + 1
         return start
 
@@ -98,9 +108,8 @@ def _labelled(found: Fields, kind: str) -> str | None:
     return next(filter(None, map(leading_date, found.get(kind, []))), None)
 
 
-def _is_content(line: str) -> bool:
-    """A table's header row may well have a column called 名称 or 日期."""
-    return line.startswith(("序号", "事项名称"))
+def _is_byline(line: str) -> bool:
+    return is_labelled(line) or (_is_stamp(line) and "日" not in line)
 
 
 def _is_other_label(line: str) -> bool:
@@ -113,4 +122,7 @@ def _is_stamp(line: str) -> bool:
     if not found or is_sentence(line) or _NOT_PUBLISHED.search(line[: found.end() + 6]) or line.startswith("（"):
         return False
     before, after = line[: found.start()], line[found.end() :]
-    return not re.match(r"[^\W\dT来]", after) and (not before or not before[-1].isalpha())
+    # Boxes set side by side leave no space between their texts, but prose writes its dates with 年, 月 and 日.
+    if found[0].isascii():
+        return not after.lstrip().startswith(("至", "起", "前", "~"))
+    return not re.match(r"[^\W\d来]", after) and not before[-1:].isalpha()

@@ -6,7 +6,7 @@ from itertools import accumulate
 import trafilatura
 from lxml import etree
 
-from voiced.reading.boilerplate import ends_article, is_control, is_footer
+from voiced.reading.boilerplate import ends_article, is_control, is_footer, is_postscript
 from voiced.reading.layout import Layout, Line
 from voiced.reading.markup import names
 from voiced.reading.words import is_sentence, squeezed
@@ -18,23 +18,26 @@ _EDITOR = re.compile(
 )
 # Its time grows faster than the page. On a page this long, the text outweighs everything else without its help.
 _MOST_TAGS_FOR_TRAFILATURA = 3000
+_PICTURES = ("img", "iframe", "embed")
 _FOOTER_WEIGHT = -150
+_HIDDEN_SHARE = 0.02  # pages hide copies of their text, for sharing or for phones
 
 
 def editor_box(page: Layout) -> range | None:
     """The lines of the box that a publishing system marks as the article. They are none if it holds only pictures."""
-    sizes = [0, *accumulate(len(line.text) for line in page.lines)]
+    sizes = [0, *accumulate(1 if at in page.hidden else len(line.text) for at, line in enumerate(page.lines))]
     boxes = [
         lines
         for element, (lines, _) in page.extents.items()
-        if (element.tag == "ucapcontent" or _EDITOR.search(names(element))) and lines.start not in page.furniture
+        if (element.tag == "ucapcontent" or _EDITOR.search(names(element)))
+        and (lines.start not in page.furniture if lines else next(element.iter(*_PICTURES), None) is not None)
     ]
     if not boxes:
         return None
     box = max(boxes, key=lambda lines: sizes[lines.stop] - sizes[lines.start])
     # A text pasted in several goes has several boxes, one after another.
     for other in sorted(boxes, key=lambda lines: abs(lines.start - box.start)):
-        if other and other.start <= box.stop + 1 and box.start <= other.stop + 1:
+        if other and other.start not in page.hidden and other.start <= box.stop + 1 and box.start <= other.stop + 1:
             box = range(min(box.start, other.start), max(box.stop, other.stop))
     return box
 
@@ -43,11 +46,14 @@ def find_body(page: Layout, box: range | None, listed: set[int]) -> range:
     """The marked box, or else the element whose lines weigh most. Text weighs for it; links and footers, against."""
     if box and not any(is_footer(line.text) for line in page.lines[max(box.start, box.stop - 5) : box.stop]):
         prose = [len(line.text) * (is_sentence(line.text) and not line.is_link) for line in page.lines]
-        if sum(prose[box.start : box.stop]) + 200 > 0.3 * sum(prose):
+        if sum(prose[box.start : box.stop]) + 200 > 0.3 * sum(
+            size for at, size in enumerate(prose) if at not in page.hidden
+        ):
             return box
     chosen = _chosen_by_trafilatura(page)
     weights = [
         _weight(line, at in page.furniture or at in listed, chosen is None or _key(line.text) in chosen)
+        * (_HIDDEN_SHARE if at in page.hidden else 1)
         for at, line in enumerate(page.lines)
     ]
     totals = [0.0, *accumulate(weights)]
@@ -68,6 +74,8 @@ def without_boilerplate(page: Layout, body: range) -> list[int]:
         elif line.is_row or not (at in page.furniture or is_control(line.text) or is_footer(line.text)):
             kept.append(at)
         read += len(line.text)
+    while kept and is_postscript(page.lines[kept[-1]].text):
+        kept.pop()
     return kept
 
 

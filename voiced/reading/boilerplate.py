@@ -14,6 +14,10 @@ _END = re.compile(
     r"\W{0,2}(?:[上下]一[篇条] ?(?:[:：]|$)|扫一扫在手机|扫码浏览|责任编辑|责编[:：]"
     r"|(?:相关|推荐|热门|最新)(?:新闻|文章|阅读|信息|链接|稿件|推荐|文档)\W{0,2}$)"
 )
+_POSTSCRIPT = re.compile(
+    r"\W?(?:(?:发布(?:日期|时间)|(?:信息|文章)?来源|编辑|审核|[初复终一二三]审|校对|标签|关键[词字]) ?[:：][^。]{0,60}"
+    r"|(?:相关|政策)?(?:附件|文件|解读|政策)(?:下载)?\W{0,2})"
+)
 _CONTROLS = re.compile(
     r"打印(?:本页|此页|页面|本文|文章)?|关闭(?:窗口|本页|页面)?|[返回]+(?:顶部|首页|列表)?|(?:加入|我要)?(?:收藏|纠错)"
     r"|分享(?:文章)?[到至]?|(?:浏览|文字)?(?:字号|字体)(?:大小)?|(?:浏览|阅读|点击|访问)(?:次数|量|数)|默认|超大|视力保护色"
@@ -30,6 +34,11 @@ def is_footer(line: str) -> bool:
 
 def ends_article(line: str) -> bool:
     return bool(_END.match(line))
+
+
+def is_postscript(line: str) -> bool:
+    """Credits, or the heading of an empty box, when they come last."""
+    return bool(_POSTSCRIPT.fullmatch(line))
 
 
 def is_control(line: str) -> bool:

@@ -16,19 +16,20 @@ _LABELS = {
     "publisher": "发布机构 发布机关 发布单位 发布部门 公开单位 所属机构",
     "source": "来源 信息来源 文章来源 稿件来源 内容来源 source",
     "title": "标题 名称 信息名称 信息标题 文件名称 文件标题 公文名称 公文标题 事项名称",
-    "other": "索引号 索取号 主题分类 主题词 关键词 关键字 成文日期 成文时间 实施日期 施行日期 生效日期 失效日期 废止日期"
-    " 印发日期 有效性 有效期 是否有效 文件状态 效力状态 时效 统一编号 登记号 体裁 体裁分类 组配分类 公文种类 公开方式"
-    " 公开范围 信息分类 所属主题 内容概述 作者 编辑 责任编辑 字号 字体 字体大小 浏览字号 浏览次数 浏览量 访问量 点击数"
-    " 点击量 点击 阅读 阅读次数 分享 分享到",
+    "other": "索引号 索取号 主题分类 主题词 关键词 关键字 成文日期 成文时间 实施日期 施行日期 生效日期 失效日期"
+    " 废止日期 印发日期 有效性 有效期 是否有效 文件状态 效力状态 时效 统一编号 登记号 体裁 体裁分类 组配分类"
+    " 公文种类 公开方式 公开范围 信息分类 所属主题 内容概述 作者 编辑 责任编辑 字号 字体 字体大小 浏览字号"
+    " 浏览次数 浏览量 访问量 点击数 点击量 点击 阅读 阅读次数 分享 分享到",
 }
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 _ANY = "|".join(" ?".join(label) for label in sorted(_KINDS, key=len, reverse=True))
-_RUN_ON = "|".join(label for label in sorted(_KINDS, key=len, reverse=True) if len(label) > 3 or label == "来源")
+_RUN_ON = "|".join(label for label in sorted(_KINDS, key=len, reverse=True) if len(label) > 3 or label in ("来源", "文号"))
 # Short labels must start a word, or 报名时间 would be read as 时间. Labels are often padded with spaces to align.
 _LABEL = re.compile(
     rf"(?<![^\W\d])(?P<word>{_ANY})(?: on)? ?(?:[:：︰\]】]|\||$|(?<= )(?=\d{{4}}))|(?P<run_on>{_RUN_ON}) ?[:：]",
     re.IGNORECASE,
 )
+_ONLY_METADATA = re.compile("索[引取]号|[发成]文|文号|发布(?:日期|时间|机构)|来源：")
 _LONGEST_LINE = 400
 Fields = dict[str, list[str]]
 
@@ -36,6 +37,16 @@ Fields = dict[str, list[str]]
 def is_labelled(line: str) -> bool:
     found = _LABEL.search(line[:60])
     return bool(found and len(line) <= _LONGEST_LINE and "。" not in line and not is_sentence(line[: found.start()]))
+
+
+def awaits_value(line: str) -> bool:
+    return is_labelled(line) and any(found.end() == len(line) for found in _LABEL.finditer(line))
+
+
+def is_metadata_table(rows: list[str]) -> bool:
+    """A table of data may have a column called 文号 too, but it starts with a serial number or runs on for longer."""
+    starts_with_label = any(_LABEL.match(row) for row in rows[:3])
+    return len(rows) < 16 and starts_with_label and any(_ONLY_METADATA.search(squeezed(row)) for row in rows)
 
 
 def fields(lines: list[str]) -> Fields:

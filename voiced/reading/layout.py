@@ -1,20 +1,15 @@
 """Lays a page out as lines of text, in one pass, and remembers which element holds which lines and links."""
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lxml import etree
 
 from voiced.reading.document import Table
-from voiced.reading.markup import BLOCKS, Element, absolute, names, text_of
+from voiced.reading.markup import BLOCKS, Element, absolute, text_of
 from voiced.reading.tables import Cell, Grids, from_header, span
 from voiced.reading.words import joined, row_line, tidy
 
-_FURNITURE = re.compile(
-    r"(?<![a-z])(?:(?:top|main|sub|left|side)?(?:nav|menu)(?:bar|box|list)?|foot(?:er)?|side(?:bar)?|(?:bread)?crumbs?"
-    r"|copyright|share|related?|recommend|hot|yqlj|friend(?:link)?s?|xgwj|xgxw|xgjd)(?![a-z])"
-)
 _LONGEST_CELL = 1500
 
 
@@ -50,6 +45,7 @@ class Layout:
     extents: dict[Element, Extent] = field(default_factory=dict)  # children come before their parents
     tables: list[tuple[int, Table]] = field(default_factory=list)  # with the line that each starts at
     furniture: set[int] = field(default_factory=set)  # the lines of menus, sidebars and footers
+    hidden: set[int] = field(default_factory=set)
 
     def texts(self, start: int, stop: int) -> list[str]:
         return [line.text for line in self.lines[max(start, 0) : max(stop, 0)]]
@@ -90,7 +86,6 @@ class _Typesetter:
             if tag in BLOCKS:
                 self._blocks.pop()
             self._write(element.tail)
-        self._mark_furniture()
         return page
 
     def _open_link(self, element: Element) -> None:
@@ -156,14 +151,3 @@ class _Typesetter:
         lines = self._page.lines[held.start :]
         is_mostly_links = sum(line.linked for line in lines) > 0.3 * sum(len(line.text) for line in lines)
         return not (is_mostly_links and any(self._page.extents[cell].anchors for cell in full[0]))
-
-    def _mark_furniture(self) -> None:
-        """Wrappers get names like "has-sidebar" too, so an element with most of the page's own words is exempt."""
-        page, own = self._page, [0]
-        for line in page.lines:
-            own.append(own[-1] + len(line.text) - line.linked)
-        for element, (lines, _) in reversed(page.extents.items()):
-            if not lines or lines.start in page.furniture or own[lines.stop] - own[lines.start] > 0.6 * own[-1]:
-                continue
-            if element.tag in ("nav", "aside", "footer") or _FURNITURE.search(names(element)):
-                page.furniture.update(lines)

@@ -1,9 +1,10 @@
 """Finds the runs of rows that each lead to a document."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from statistics import median
 
 from voiced.reading.attachments import is_file
@@ -12,7 +13,7 @@ from voiced.reading.dates import first_date
 from voiced.reading.document import Link
 from voiced.reading.entries import link_title, pieces, row_date
 from voiced.reading.layout import Layout
-from voiced.reading.markup import Element, text_of
+from voiced.reading.markup import BLOCKS, Element, text_of
 
 _MOST_LINKS_IN_ROW = 8
 _TITLE_LENGTH = 8  # menus use fewer characters, and documents more
@@ -29,7 +30,7 @@ class Listing:
 
     @property
     def is_dated(self) -> bool:
-        return 2 * sum(bool(item.date) for item in self.items) > len(self.items)
+        return 2 * sum(bool(item.date) and len(item.title) > 3 for item in self.items) > len(self.items)
 
     @property
     def weight(self) -> float:
@@ -80,8 +81,16 @@ class _Finder:
         if len(rows) == 1:
             row = next(iter(rows))
             return row.tag in ("li", "tr") and len(self._page.extents[row].lines) < 6
-        # Two boxes with a few links each are the halves of a page, and not two rows.
+        # The big boxes of a page may have a few links each too, but they are not built alike.
+        shapes = Counter(self._shape(row, main) for row, main in rows.items())
+        if next(iter(rows)).tag != "li" and 2 * max(shapes.values()) <= len(rows):
+            return False
         return len(rows) > 2 or all(len(self._page.extents[row].lines) < 8 for row in rows)
+
+    def _shape(self, row: Element, main: int) -> tuple[object, ...]:
+        link = self._page.anchors[main].element
+        around = takewhile(lambda element: element is not row, chain([link], link.iterancestors()))
+        return tuple(element.tag for element in around if element.tag in BLOCKS)
 
     def _listing(self, rows: dict[Element, int]) -> Listing:
         page, listing = self._page, Listing()
@@ -95,8 +104,9 @@ class _Finder:
             cells = [row[column]] if column is not None and column < len(row) else [row]
             day = row_date(pieces(cells), title, url)
             if not day and row.tag != "li":
-                beside = takewhile(self._has_no_link, islice(row.itersiblings(preceding=dates_lead), 3))
-                day = row_date(pieces(beside), title, url)
+                beside = list(takewhile(self._has_no_link, islice(row.itersiblings(preceding=dates_lead), 3)))
+                if day := row_date(pieces(beside), title, url):
+                    listing.lines.update(at for box in beside if box in page.extents for at in page.extents[box].lines)
             listing.items.append(Link(title=title, url=url, date=day))
             listing.lines.update(page.extents[row].lines or [page.anchors[main].line])
             listing.anchors.add(main)

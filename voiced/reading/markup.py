@@ -45,10 +45,16 @@ def keep_visible(root: Element) -> None:
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
     # Longer hidden parts are tabs and later pages of the text, and hidden links are menus and later rows of a list.
     for element in root.iterfind(".//*[@style]"):
-        hidden = _HIDDEN.search(element.get("style", "")) and element.find(".//a") is None
-        if hidden and element.tag not in ("body", "td") and len(text_of(element)) < _LONGEST_WIDGET:
-            element.tag = "template"
+        if is_hidden(element) and len(text_of(element)) < _LONGEST_WIDGET:
+            hrefs = (link.get("href", "#") for link in element.iter("a"))
+            is_row_detail = next(element.iterancestors("li"), None) is not None
+            if not is_row_detail and all(href.startswith(("#", "javascript")) for href in hrefs):
+                element.tag = "template"
     etree.strip_elements(root, "template", with_tail=False)
+
+
+def is_hidden(element: Element) -> bool:
+    return element.tag not in ("body", "td") and bool(_HIDDEN.search(element.get("style", "")))
 
 
 def _written_by(script: Element) -> str:

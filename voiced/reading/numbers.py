@@ -18,6 +18,7 @@ _LONGEST_OPENING = 14
 def own_number(labelled: list[str], title: str, opening: list[str]) -> str | None:
     """`labelled` holds the values of 发文字号 fields, and `opening` the lines from the heading on."""
     lines = [squeezed(line[:400]) for line in opening[:_LONGEST_OPENING]]
+    title = squeezed(title)
     for value in map(squeezed, labelled):
         if found := _NUMBER.match(value.lstrip("(（")):
             return _standard(found[0])
@@ -29,11 +30,11 @@ def own_number(labelled: list[str], title: str, opening: list[str]) -> str | Non
         if "。" in line or (line.endswith("：") and len(line) > 20):
             break
         # An order's name and its serial are often on two lines.
-        above = lines[at - 1] if at and lines[at - 1].endswith(("令", "公告", "通告")) else ""
-        above = "" if "关于" in above else above
-        if number := _ending(line) or (line[:1] in "第(（12" and _alone(above + line)) or _alone(line):
+        above = lines[at - 1] if at else title
+        above = above if above.endswith(("令", "公告", "通告")) and "关于" not in above else ""
+        if number := (line[:1] in "第(（12" and _alone(above + line)) or _alone(line) or _ending(line):
             return number
-    return _ending(squeezed(title))
+    return _alone(title) or _ending(title) or _leading(title)
 
 
 def is_number(line: str) -> bool:
@@ -42,7 +43,7 @@ def is_number(line: str) -> bool:
 
 def _alone(line: str) -> str | None:
     found = _ALONE.fullmatch(line)
-    return _standard(found["number"]) if found and "关于" not in line else None
+    return _standard(found["number"]) if found and not re.search("关于|的", line) else None
 
 
 def _ending(title: str) -> str | None:
@@ -53,6 +54,12 @@ def _ending(title: str) -> str | None:
         if number := _alone(title[end.end() :]):
             return number
     return None
+
+
+def _leading(title: str) -> str | None:
+    found = _NUMBER.match(title.lstrip("(（【"))
+    is_own = found and not re.search("解读|关于|贯彻|落实|转发|废止", found[0]) and "解读" not in title
+    return _standard(found[0]) if found and is_own else None
 
 
 def _standard(number: str) -> str:

@@ -5,6 +5,7 @@ from voiced.reading.attachments import attachments, is_file
 from voiced.reading.body import editor_box, find_body
 from voiced.reading.boilerplate import is_footer
 from voiced.reading.document import Document
+from voiced.reading.furniture import mark_furniture
 from voiced.reading.layout import Layout, lay_out
 from voiced.reading.lists import Listing, find_listings
 from voiced.reading.markup import absolute, keep_visible, meta_tags, parse, plain
@@ -14,6 +15,9 @@ from voiced.reading.problems import problem
 from voiced.reading.titles import Titles
 from voiced.reading.words import is_sentence
 
+_LONGEST_COLUMN_NAME = 8
+_INTRODUCTION = 100  # characters
+
 
 def read_page(markup: str, url: str) -> Document:
     root = parse(markup)
@@ -22,12 +26,21 @@ def read_page(markup: str, url: str) -> Document:
     scripts = "\n".join(script.text or "" for script in root.iter("script"))
     keep_visible(root)
     page = lay_out(root, base)
+    mark_furniture(page)
     titles, listings, box = Titles(page, meta, tab), find_listings(page), editor_box(page)
     listed = {at for listing in listings if listing.is_dated and len(listing.items) > 1 for at in listing.lines}
     body = find_body(page, box, listed)
-    article = Article(page, titles.of_article(body), body, body == box, listed)
+    heading = titles.of_article(body)
+    article = Article(page, heading, body, body == box, listed)
     following = next_page(page, scripts, base)
-    is_stamped = bool(titles.declared() or article.shown_date() or body == box)
+    # Templates put an article's tags and boxes on list pages too, so they count only outside the list.
+    is_titled = (
+        titles.declared()
+        and len(heading.text) > _LONGEST_COLUMN_NAME
+        and heading.lines
+        and heading.lines[0] not in listed
+    )
+    is_stamped = bool(is_titled or article.shown_date() or (body == box and body and listed.isdisjoint(body)))
 
     if listings and _is_list_page(page, listings, is_stamped, bool(following)):
         items = listings[0].items
@@ -39,28 +52,26 @@ def read_page(markup: str, url: str) -> Document:
         if not (document.published_at or titles.declared()):
             document.problem = problem(page, f"{tab}\n{document.title}", document.text, scripts)
 
-    to_documents = {
-        at for listing in listings if listing.is_dated or listing.items is document.items for at in listing.anchors
-    }
+    to_documents = {at for listing in listings if listing.is_dated for at in listing.anchors}
     document.site_name = titles.site_name
     document.description = meta.get("description") or meta.get("og:description")
     document.attachments = attachments(page, base, range(0) if document.items else article.body)
     document.next_page = following
-    document.columns = columns(page, base, to_documents)
+    document.columns = columns(page, base, to_documents | (listings[0].anchors if document.items else set()))
     document.search_url = search_url(root, base)
     return document
 
 
 def _is_list_page(page: Layout, listings: list[Listing], is_stamped: bool, has_pager: bool) -> bool:
-    """Articles have lists beside them, and lists have a few words above them. A stamp is an article's byline or tags."""
+    """Articles have lists beside them, and lists have words above them. A stamp is an article's byline or tags."""
     main = listings[0]
     elsewhere = page.furniture.union(*(listing.lines for listing in listings))
     own = [line for at, line in enumerate(page.lines) if at not in elsewhere and not line.is_link]
     prose = sum(len(line.text) for line in own if (line.is_row or is_sentence(line.text)) and not is_footer(line.text))
     if is_stamped:
-        return has_pager and main.is_dated and len(main.items) > 4 and prose < 100
+        return has_pager and main.is_dated and len(main.items) > 4 and prose < _INTRODUCTION
     if main.is_aside and not (main.is_dated and has_pager):
-        return main.is_dated and not prose
+        return main.is_dated and prose < _INTRODUCTION
     if not main.is_dated and all(is_file(item.url) for item in main.items):
         return not prose
     listed = sum(len(item.title) for listing in listings for item in listing.items)

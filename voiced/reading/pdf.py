@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from unicodedata import east_asian_width
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 from voiced.errors import VoicedError
 from voiced.reading import limits

@@ -18,7 +18,9 @@ _SITE = re.compile(
     r"(?!.*关于).{0,24}(?:网站?|门户|政府|委员会|办公[室厅]|[局厅部委署院]|平台|在线|之窗)|首页|home", re.I
 )
 _TITLE_CLASS = re.compile(r"tit(?:le)?(?![a-z])|biaoti|headline|(?<![a-z])(?:bt|ti)(?![a-z])")
-_GENERIC = re.compile(r"正文|(?:文章|信息|内容|新闻)?(?:详情|详细|内容)页?|无标题文档|untitled.*", re.IGNORECASE)
+_GENERIC = re.compile(
+    r"正文|(?:文章|信息)?列表页?|(?:文章|信息|内容|新闻)?(?:详情|详细|内容)页?|无标题文档|untitled.*", re.IGNORECASE
+)
 _TAG_SCORES = {"h1": 3.0, "h2": 2.0, "h3": 1.5, "h4": 1.0}
 _LONGEST = 300
 
@@ -40,6 +42,8 @@ class Titles:
     def declared(self) -> str | None:
         """Some templates put the site's or the column's name in the tag, on every page."""
         title = self._meta.get("articletitle", "")[:_LONGEST]
+        if self.site_name:
+            title = re.sub(rf" ?[-_|—]+ ?{re.escape(self.site_name[:_LONGEST])}$", "", title)
         is_template = title in ("", self.site_name, self._meta.get("columnname")) or _GENERIC.fullmatch(title)
         return None if is_template else title
 
@@ -47,9 +51,12 @@ class Titles:
         if column := self._meta.get("columnname"):
             return column
         trail = next((line.text for line in self._page.lines if CRUMBS.match(line.text)), "")
-        crumbs = [crumb.strip() for crumb in re.split("[>›»/→:：]", trail)[1:] if crumb.strip()]
-        shown = [crumb for crumb in crumbs if crumb in self._parts]
-        return next(iter(shown[-1:] or self._parts or crumbs[-1:]), self._tab)
+        steps = [step.strip() for step in re.split("[>›»/→:：]", trail[:_LONGEST])[1:]]
+        crumbs = [step for step in steps if step and not self._is_site(step) and not _GENERIC.fullmatch(step)]
+        shown = [crumb for crumb in crumbs if crumb in self._parts] or [crumb for crumb in crumbs if crumb in self._tab]
+        # The most specific part is the farthest from the site's name.
+        parts = self._parts[::-1] if self.site_name and self._tab.startswith(self.site_name) else self._parts
+        return next(iter(shown[-1:] or parts or crumbs[-1:]), self._tab)
 
     def of_article(self, body: range) -> Heading:
         # The heading is above the first sentence, which may be well inside the element taken for the body.
