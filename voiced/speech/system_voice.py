@@ -1,44 +1,86 @@
 """Synthesis with pyttsx3. It runs in a worker process, because pyttsx3 cannot be interrupted."""
 
 import functools
+import io
+import re
 import sys
 import tempfile
 import threading
+import wave
 from pathlib import Path
 from typing import Any
 
 from voiced.errors import VoicedError
+from voiced.language import ENGLISH, MANDARIN
+from voiced.speech.polyphones import unambiguous
 
 WORDS_PER_MINUTE = 180
 _TIMEOUT_S = 20
+_HAS_ESPEAK = sys.platform == "linux"
+_ENGLISH_RUN = re.compile(r"([A-Za-z]++(?:[ '.-][A-Za-z]++)*+[^\w]*+)")
+
+
+def synthesise(text: str, voice: str, speed: float = 1) -> bytes:
+    """The text as the content of an audio file."""
+    if not (_HAS_ESPEAK and MANDARIN.lines.voice.partition("/")[2] in voice.lower()):
+        return _utter(text, voice, speed)
+    # The Mandarin voice would take English words for pinyin.
+    runs = enumerate(_ENGLISH_RUN.split(unambiguous(text)))
+    voices = (voice, ENGLISH.lines.voice)
+    sounds = [_utter(run, voices[index % 2], speed) for index, run in runs if any(map(str.isalnum, run))]
+    return _joined(sounds or [_utter(text, voice, speed)])
 
 
 @functools.cache
-def _engine(voice: str) -> Any:
+def warm_up(voice: str) -> None:
+    """Starts the engine in this process, and checks that it has the voice."""
+    _utter("1", voice, 1)
+
+
+@functools.cache
+def _engine() -> Any:
     try:
         import pyttsx3
 
-        engine = pyttsx3.init()
+        return pyttsx3.init()
     except (OSError, RuntimeError) as error:
         raise VoicedError(f"Cannot start the speech engine ({error}). Run: sudo apt-get install espeak-ng") from None
-    engine.setProperty("rate", WORDS_PER_MINUTE)
-    if sys.platform == "linux":
-        engine.setProperty("voice", voice)
-    return engine
 
 
-def synthesise(text: str, voice: str) -> bytes:
-    """The text as the content of an audio file."""
-    engine, finished = _engine(voice), threading.Event()
-    listener = engine.connect("finished-utterance", lambda **_: finished.set())
+def _utter(text: str, voice: str, speed: float) -> bytes:
+    engine, finished, refused = _engine(), threading.Event(), threading.Event()
+    listeners = [
+        engine.connect("finished-utterance", lambda **_: finished.set()),
+        # pyttsx3 reports an unknown voice only here, and speaks on in the last one.
+        engine.connect("error", lambda **_: refused.set()),
+    ]
     with tempfile.TemporaryDirectory(prefix="voiced-") as folder:
         path = Path(folder, "speech.wav")
         try:
+            if _HAS_ESPEAK or voice not in (MANDARIN.lines.voice, ENGLISH.lines.voice):
+                engine.setProperty("voice", voice)
+            engine.setProperty("rate", round(WORDS_PER_MINUTE * speed))
             engine.save_to_file(text, str(path))
             # It may return before the file is written.
             engine.runAndWait()
             if not finished.wait(_TIMEOUT_S) or not path.exists():
                 raise VoicedError("The speech engine made no sound. Check that `espeak-ng hello` works.")
         finally:
-            engine.disconnect(listener)
+            for listener in listeners:
+                engine.disconnect(listener)
+        if refused.is_set():
+            raise VoicedError(f'There is no system voice "{voice}". Set voice.name to one from `espeak-ng --voices`.')
         return path.read_bytes()
+
+
+def _joined(sounds: list[bytes]) -> bytes:
+    """One WAV file, without the pause that ends each sound but the last."""
+    with wave.open(whole := io.BytesIO(), "wb") as joined:
+        for number, sound in enumerate(sounds, 1):
+            with wave.open(io.BytesIO(sound)) as part:
+                if number == 1:
+                    joined.setparams(part.getparams())
+                pcm = part.readframes(part.getnframes())
+            audible = len(pcm.rstrip(b"\0"))
+            joined.writeframes(pcm if number == len(sounds) else pcm[: audible + audible % 2])
+    return whole.getvalue()

@@ -1,54 +1,90 @@
 """Turns streamed text into clips for the player, sentence by sentence."""
 
-import io
+import contextlib
 import logging
 import math
 from collections import deque
 from collections.abc import Iterable
 
 import anyio
+from anyio import to_thread
 
-from voiced.audio.files import decode
 from voiced.audio.playback import Clip, Player
-from voiced.audio.samples import Samples
+from voiced.audio.samples import FRAME_S, Samples
+from voiced.audit.trace import Trace
 from voiced.brake import Token
+from voiced.config import Config
 from voiced.errors import VoicedError
-from voiced.speech.sentences import Sentences, speakable
-from voiced.speech.system_voice import synthesise
-from voiced.workers import in_worker
+from voiced.speech.choice import EngineChoice
+from voiced.speech.engines import Post, Utterance
+from voiced.speech.reading.aloud import language_of, read_aloud
+from voiced.speech.sentences import Sentences, first_clause, speakable
+from voiced.speech.sound import amplified, hastened
 
+MAX_VOLUME = 2.5
+MIN_SPEED, MAX_SPEED = 0.5, 2.0
 _SENTENCES_AHEAD = 2
+_AMPLE_AHEAD_S = 6
 
 logger = logging.getLogger(__name__)
 
 
 class Voice:
-    def __init__(self, player: Player, name: str) -> None:
+    def __init__(self, player: Player, config: Config, post: Post | None = None) -> None:
         self.player = player
-        self._name = name
-        self._lane = anyio.CapacityLimiter(1)
-        self._prepared: dict[str, Samples] = {}
+        self.volume = 1.0
+        self.speed = config.voice.speed
+        self._config = config
+        self._engines = EngineChoice(config, post)
+        self._phrases: dict[str, Utterance] = {}
 
     async def prepare(self, sentences: Iterable[str]) -> None:
-        """Keeps these ready, so that they need no worker when a stop has just killed it."""
-        for sentence in map(speakable, sentences):
-            self._prepared[sentence] = await self.samples(sentence)
+        """Keeps these ready, so that they need no worker when a stop has just killed it. It waits for no model."""
+        await self._engines.start()
+        await self._engines.system.warm_up()
+        for sentence in filter(speakable, (part for text in sentences for part in _as_spoken(text))):
+            phrase = await self._utterance(sentence, self._config.voice.speed)
+            await self._engines.keep(phrase)
+            self._phrases[sentence] = phrase
 
-    async def samples(self, sentence: str) -> Samples:
-        if sentence in self._prepared:
-            return self._prepared[sentence]
-        try:
-            sound = await in_worker(self._lane, synthesise, sentence, self._name)
-        except anyio.BrokenWorkerProcess as error:
-            raise VoicedError("The speech engine crashed. Check that `espeak-ng hello` works.") from error
-        return await anyio.to_thread.run_sync(decode, io.BytesIO(sound))
+    async def warm_up(self) -> None:
+        """Replaces a worker that a stop has killed, while the first sentence is still being written."""
+        with contextlib.suppress(VoicedError):
+            await self._engines.system.warm_up()
+
+    def is_slow_for(self, sentence: str) -> bool:
+        return self._engines.is_neural and sentence.strip() not in self._phrases
+
+    async def samples(self, sentence: str, *, is_prompt: bool = False, trace: Trace | None = None) -> Samples:
+        """The sound of a sentence as it is written. Only an answer that has a trace may go to a server."""
+        speed = round(min(max(self.speed, MIN_SPEED), MAX_SPEED), 2)
+        trace = None if is_prompt else trace
+        if phrase := self._phrases.get(sentence):
+            samples = await self._engines.fixed(phrase, trace)
+            if speed != phrase.speed:
+                samples = await to_thread.run_sync(hastened, samples, speed / phrase.speed)
+        else:
+            samples = await self._engines.fresh(await self._utterance(sentence, speed), trace, is_urgent=is_prompt)
+        if self.volume == 1:
+            return samples
+        return await to_thread.run_sync(amplified, samples, min(max(self.volume, 0), MAX_VOLUME))
+
+    async def _utterance(self, sentence: str, speed: float) -> Utterance:
+        language = language_of(sentence, self._config.language)
+        return Utterance(await to_thread.run_sync(read_aloud, sentence, language), language, speed)
+
+
+def _as_spoken(text: str) -> list[str]:
+    """The text in the pieces that a `Speech` will ask for."""
+    sentences = Sentences()
+    return [sentence.strip() for sentence in (*sentences.add(text), *sentences.flush())]
 
 
 class Speech:
     """One stretch of speech. Cancelling its token silences it and drops the rest."""
 
-    def __init__(self, voice: Voice, token: Token, *, is_prompt: bool) -> None:
-        self._voice, self._token, self._is_prompt = voice, token, is_prompt
+    def __init__(self, voice: Voice, token: Token, *, is_prompt: bool, trace: Trace | None = None) -> None:
+        self._voice, self._token, self._is_prompt, self._trace = voice, token, is_prompt, trace
         self._sentences = Sentences()
         # Unbounded, so that the model's stream never waits for the speaker; the model client limits its length.
         self._written: deque[str] = deque()
@@ -90,14 +126,16 @@ class Speech:
     async def play(self) -> None:
         """Runs until the speech is closed and played, or cancelled."""
         with self._token.scope():
+            if not self._written and not self._is_closed:
+                await self._voice.warm_up()
             while self._written or not self._is_closed:
                 if not self._written:
                     self._has_news = anyio.Event()
                     await self._has_news.wait()
                     continue
                 await self._wait_until_queued(_SENTENCES_AHEAD)
-                sentence = self._written.popleft()
-                self._queued.append((sentence, await self._clip(speakable(sentence))))
+                sentence = self._next_piece()
+                self._queued.append((sentence, await self._clip(sentence)))
             await self._wait_until_queued(0)
         self._over.set()
 
@@ -105,11 +143,22 @@ class Speech:
         self._written += sentences
         self._has_news.set()
 
-    async def _clip(self, words: str) -> Clip | None:
+    def _next_piece(self) -> str:
+        """With little left to play, a slow engine gets one clause, which it can begin to say sooner."""
+        sentence = self._written.popleft()
+        ahead_s = sum(len(clip.frames) - clip.frames_played for _, clip in self._queued if clip) * FRAME_S
+        if ahead_s < _AMPLE_AHEAD_S and self._voice.is_slow_for(sentence):
+            sentence, rest = first_clause(sentence)
+            if rest:
+                self._written.appendleft(rest)
+        return sentence
+
+    async def _clip(self, sentence: str) -> Clip | None:
         try:
-            if words:
-                return self._voice.player.add(await self._voice.samples(words), self._token, is_prompt=self._is_prompt)
-        except (VoicedError, ValueError) as error:
+            if speakable(sentence):
+                samples = await self._voice.samples(sentence.strip(), is_prompt=self._is_prompt, trace=self._trace)
+                return self._voice.player.add(samples, self._token, is_prompt=self._is_prompt)
+        except VoicedError as error:
             logger.error("A sentence could not be spoken: %s", error)
         return None
 
