@@ -93,7 +93,9 @@ def error_percent(clips, language):
         lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
     heard = [letters(json.loads(line)["text"], language) for line in lines]
     said = [letters(sentence, language) for sentence in SENTENCES[language]]
-    return 100 * sum(map(levenshtein_distance, said, heard)) / sum(map(len, said))
+    # Whisper may repeat itself without end on speech that it cannot follow.
+    errors = (min(len(words), levenshtein_distance(words, text)) for words, text in zip(said, heard, strict=True))
+    return 100 * sum(errors) / sum(map(len, said))
 
 
 async def measure(config):

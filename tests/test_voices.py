@@ -59,8 +59,8 @@ def share_at_400_hz(samples):
 
 
 def synthesisers():
-    running = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
-    return {child for child in running if "voiced.speech.neural.synthesiser" in child.cmdline()}
+    commands = {child: child.as_dict(["cmdline"])["cmdline"] or [] for child in psutil.Process().children()}
+    return {child for child, command in commands.items() if "voiced.speech.neural.synthesiser" in command}
 
 
 async def until(condition):
@@ -288,6 +288,17 @@ async def test_piper_makes_phrases_when_idle_outlives_a_stop_and_recovers_from_a
     assert len(synthesisers() - others - {process}) == 1
 
 
+async def test_a_hung_model_is_killed_and_the_system_voice_stands_in(piper_file, monkeypatch, caplog):
+    monkeypatch.setattr(engines, "_HUNG_AFTER_S", 0.05)
+    others = synthesisers()
+    await (voice := Voice(None, configured("en", engine="piper", name=piper_file))).prepare([])
+    (process,) = synthesisers() - others
+    process.suspend()
+    assert level_db(await voice.samples("Hello there.")) > -40
+    assert "made no sound" in caplog.text
+    await until(lambda: process not in synthesisers())
+
+
 async def test_the_system_voice_stands_in_for_a_model_that_does_not_load(cache, caplog):
     for name in ("bad.onnx", "bad.onnx.json"):
         (cache / name).write_text("{}")
@@ -317,6 +328,9 @@ def test_a_voice_is_downloaded_once(engine, downloads):
     assert voice_file(config, fetched).read_text() == downloads[0]
     downloads.clear()
     assert (fetch_voice(config), downloads) == (fetched, [])
+    voice_file(config, fetched).unlink()
+    with pytest.raises(VoicedError, match="Delete the folder"):
+        fetch_voice(config)
 
 
 def test_kokoro_voices_share_their_model(downloads, cache):

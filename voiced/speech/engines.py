@@ -116,8 +116,8 @@ class NeuralEngine(Engine):
         voice = voice_file(config, fetched)
         self._files = [voice, fetched["kokoro"]] if config.voice.engine == "kokoro" else [voice]
         super().__init__(config.voice.engine, f"{voice} {voice.stat().st_mtime_ns}")
-        self._process = Synthesiser(self.kind, *self._files)
         self._orders: list[Phrase] = []
+        self._process = self._new_process()
         self._turn = anyio.Lock()
 
     @property
@@ -132,10 +132,17 @@ class NeuralEngine(Engine):
     async def _sound(self, utterance: Utterance, trace: Trace | None) -> bytes:
         async with self._turn:
             if not self._process.is_alive:
-                self._process = await to_thread.run_sync(Synthesiser, self.kind, *self._files)
-                for order in self._orders:
-                    self._process.send(order)
+                self._process = await to_thread.run_sync(self._new_process)
             with anyio.move_on_after(_HUNG_AFTER_S):
                 return await self._process.speak(utterance.words, utterance.speed)
             self._process.kill()
             raise VoicedError(f"it made no sound in {_HUNG_AFTER_S} s")
+
+    def _new_process(self) -> Synthesiser:
+        try:
+            process = Synthesiser(self.kind, *self._files)
+        except OSError as error:
+            raise VoicedError(f"Cannot start the {self.kind} voice: {error.strerror}. Free some memory.") from error
+        for order in self._orders:
+            process.send(order)
+        return process

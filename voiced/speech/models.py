@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -37,7 +38,8 @@ def fetch_voice(config: Config) -> dict[str, Path]:
     if engine not in _MODULES:
         return {}
     if not all(map(find_spec, _MODULES[engine])):
-        raise VoicedError(f'The {engine} voice is not installed. Run: pip install "voiced[{engine}]"')
+        remedy = f'{sys.executable} -m pip install "voiced[{engine}]"'
+        raise VoicedError(f"The {engine} voice is not installed. Run: {remedy}")
     if engine == "piper":
         return {name: _piper_voice(name)}
     # The small file comes first, so that a wrong name costs no long download.
@@ -81,6 +83,8 @@ def _installed(name: str, repository: str, revision: str | None, files: list[str
     """A folder with these files of the repository. It appears whole or not at all."""
     target = paths.model_folder() / "voices" / name
     if os.path.exists(target):
+        if not all((target / Path(file).name).is_file() for file in files):
+            raise VoicedError(f"{target} has lost a file. Delete the folder, and it will be downloaded again.")
         return target
     source = hub.download(repository, files, revision)
     if missing := [file for file in files if not (source / file).is_file()]:
