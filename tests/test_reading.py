@@ -46,6 +46,13 @@ ARTICLES = {
     "written date": f"<h2>{TITLE}</h2><p>日期：<script>document.write('2025-05-26')</script> 文号：{NUMBER}</p>{TEXT}",
     "hidden copy": f"{HEADING}<div><p>{NUMBER}</p>{TEXT}</div></div></div><div><div>"
     f"<div style='display:none'>{''.join(PARAGRAPHS) * 3}</div>",
+    "run-on labels": f"<h2>{TITLE}</h2>"
+    f"<ul><li><b>发文字号</b>{NUMBER}</li><li><b>发布日期</b>2025-05-26</li></ul>{TEXT}",
+    "frame of cells": f"""<table><tr><td colspan=2>{TITLE}</td></tr><tr><td>时间：2025-05-26</td>
+        <td>文号：{NUMBER}</td></tr>
+        <tr><td colspan=2>{TEXT}</td></tr><tr><td>【打印】</td><td>【关闭】</td></tr></table>""",
+    "column heading": f"<h2>通知公告</h2><div class=right-side><div>{TITLE}</div><p>发表于：2025-05-26</p>"
+    f"<p>{NUMBER}</p>{TEXT}</div>",
     "pasted page": f"{HEADING}<div><html><body><p>{NUMBER}</p></body></html>{TEXT}</div>",
 }
 
@@ -69,7 +76,8 @@ def test_the_standard_meta_tags_are_read_in_any_case():
 
 
 def test_cited_numbers_and_other_dates_are_not_the_documents_own():
-    found = read_html(page(f"<h2>{TITLE}</h2><div>{TEXT}</div>"), f"{SITE}/202401/t20240105_1.html")
+    meeting = "<p>时间：2025年6月3日上午9时</p>"
+    found = read_html(page(f"<h2>{TITLE}</h2><div>{meeting}{TEXT}</div>"), f"{SITE}/202401/t20240105_1.html")
     assert (found.title, found.doc_number, found.published_at) == (TITLE, None, None)
 
 
@@ -127,7 +135,8 @@ def test_a_page_reads_the_same_however_it_is_encoded(codec, declared, content_ty
 
 def test_tables_have_their_spans_filled_in_and_start_at_the_header():
     table = """<table><tr><td colspan="3">发放标准</td></tr><tr><th>类别</th><th>项目</th><th>金额</th></tr>
-        <tr><td rowspan="999999">津<br>贴</td><td>高龄</td><td>200</td></tr><tr><td>护理</td><td>300</td></tr></table>"""
+        <tr><td rowspan="999999">津<br>贴</td><td>高龄</td><td>200</td></tr>
+        <tr><td>护理</td><td>300</td></tr></table>"""
     found = read_html(page(f"{HEADING}<table><tr><td>{table}{TEXT}</td></tr></table>"))
     assert found.tables == [FEES]
     assert found.text.startswith("发放标准\n类别 | 项目 | 金额\n津贴 | 高龄 | 200\n")
@@ -171,6 +180,17 @@ LISTS = {
         '<div><h3><a href="{url}">{title}</a></h3><p>各区：为做好<em>养老</em>工作，自2025年9月1日起评定。</p>'
         '<p><a href="{url}">https://www.example.gov.cn{url}</a> 发布时间：{date}</p></div>'
     ),
+    "hidden copy": LIST + LIST.replace("<ul>", '<ul style="display:none">'),
+    "wide table": "<table><tr><td>索引号</td><td>标题</td><td>文号</td><td>日期</td></tr>"
+    + rows(
+        '<tr><td>000000000/2025-00012</td><td><a href="{url}">{title}</a></td>'
+        "<td>示民规〔2025〕3号</td><td>{date}</td></tr>"
+    )
+    + "</table>",
+    "written links": rows(
+        """<li><script>var t = "{title}"; if (t.length > 9) t = t.substr(0, 9);
+        document.write('<a href="{url}">' + t + '</a>');</script>{date}</li>"""
+    ),
     "data island": '<script type="text/xml"><datastore><recordset>'
     + rows(f"<record><![CDATA[{ROW}]]></record>")
     + "</recordset></datastore></script>",
@@ -182,6 +202,15 @@ def test_a_list_reads_the_same_in_every_layout(layout):
     found = read_html(page(f"<div>{LISTS[layout]}</div>", "示例市民政局-通知公告"))
     assert [(item.title, item.url.removeprefix(SITE), item.date) for item in found.items] == ENTRIES
     assert (found.title, found.published_at, found.doc_number) == ("通知公告", None, None)
+
+
+def test_a_list_is_named_by_its_trail_when_every_page_has_the_same_title():
+    assert read_html(page(LIST, "示例生态示范区")).title == "通知公告"
+
+
+def test_a_banner_from_the_same_editor_is_not_the_text():
+    markup = page(f"{HEADING}<p>{PARAGRAPHS[2]}</p>").replace("<body>", "<body><div class=TRS_Editor><img></div>")
+    assert read_html(markup).text == PARAGRAPHS[2]
 
 
 @pytest.mark.parametrize(("template", "count"), [(ROW, 1), ('<li><a href="{url}">{title}</a></li>', 6)])
@@ -201,7 +230,8 @@ def test_a_list_of_one_and_a_list_without_dates(template, count):
         ("<script>createPageHTML('page_div',2, 1,'list','shtml',30);</script>", "list_2.shtml"),
         ("<script>createPageHTML('page_div',2, 2,'list','shtml',30);</script>", None),
         (
-            """<script>var currentPage = 1; var countPage = 3; w("<a href=\\"index"+"_" + next + "."+"htm\\">")</script>""",
+            """<script>var currentPage = 1; var countPage = 3;
+            w("<a href=\\"index"+"_" + next + "."+"htm\\">")</script>""",
             "index_2.htm",
         ),
         ('<a href="index.html">下一页</a>', None),
@@ -233,16 +263,17 @@ def test_a_home_page_leads_to_its_columns_and_its_search():
 @pytest.mark.parametrize(
     ("markup", "problem"),
     [
-        (page("<p>很抱歉，您访问的页面不存在或已被删除。</p>", "示例市民政局", sidebar=""), "not_found"),
+        (page("<p>很抱歉，您访问的页面不存在或已被删除。</p>", "示例市民政局"), "not_found"),
         ("<title>404 Not Found</title><h1>Not Found</h1>", "not_found"),
         ("<html><p>您的访问过于频繁，请拖动滑块完成验证。</p>", "anti_bot"),
         ("<html><script>document.cookie='a=1';location.reload()</script>", "anti_bot"),
         ('<title>统一身份认证</title><form>密码<input type="password"></form>', "login"),
         (page(f"{HEADING}<p>如提示页面不存在，请先登录。</p>"), None),
         (page(f'<h2>{TITLE}</h2>{TEXT}<form><input type="password"></form>'), None),
+        ("<html><p>抱歉，没有找到相关的网页。</p>", None),
         ("<html><div id='app'></div><script src='app.js'></script>", None),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_problem_pages(markup, problem):
     assert read_html(markup).problem == problem
@@ -255,6 +286,7 @@ def test_problem_pages(markup, problem):
         "一、分梯度申报条件：找准定位\n甲\n二、要带哪些材料？\n乙\n三、申报渠道\n戊\n四、审批的时限\n丙\n五、去哪里办\n丁",
         "【受理条件】甲\n【所需材料】乙\n【承诺时限】丙\n【咨询电话】戊\n【办理地址】丁",
         "办理条件 | 甲\n办理材料 | 乙\n法定办结时限 | 丙 | 收费标准 | 戊\n事项类型 | 戊 | 办理地点 | 丁",
+        "事项 | 办理条件 | 办理材料 | 办理时限 | 办理地点\n戊 | 甲 | 乙 | 丙 | 丁",
         "（一）办理条件\n甲\n（二）办理材料\n乙\n（三）其他\n戊\n（四）办理时限：丙\n（五）办理地点：丁\n二、附则\n戊",
         "## Who can apply?\n甲\n## What you need\n乙\n## Processing time\n丙\n## Other\n戊\n## Where to apply\n丁",
     ],
@@ -314,6 +346,7 @@ REFUSED = [
     (documents.compound_file("EncryptedPackage", b""), "encrypted"),
     (documents.compound_file("WordDocument", b""), "DOC,"),
     (documents.workbook([["甲"]], cells={"XFD1048576": "乙"}), "table cells"),
+    (b"", "empty"),
     (b"\x89PNG\r\n\x1a\n", "image"),
     (bytes(range(256)), "not text"),
     (b"<div>" * 5000, "nested too deeply"),
@@ -363,14 +396,15 @@ def test_any_spans_give_a_rectangle(cells):
     assert len({len(row) for row in Grids().filled(cells)}) <= 1
 
 
-PIECES = "<table> </table> <tr> <td> <ul> <li> </li> <p> <h1> <a> </a> <pre> <form> <title> <br> 更多 2 发布日期： \0".split()
+PIECES = "<table> </table> <tr> <td> <ul> <li> </li> <p> <h1> <a> </a> <pre> <form> <title> <br> &#0;".split()
+PIECES += ["更多", "2", "发布日期：", "下一页", "版权所有"]
 PIECES += ['<a href="//[">', '<a href="2">', '<a href="javascript:a">', "<td rowspan=3>", "2025-05-26", TITLE, NUMBER]
 
 
 @settings(max_examples=60)
 @given(st.lists(st.sampled_from(PIECES), max_size=40))
 def test_any_markup_gives_tidy_lines_and_absolute_links(pieces):
-    found = read_html("<html>" + " ".join(pieces).replace("\0", "&#0;"))
+    found = read_html("<html>" + " ".join(pieces))
     assert all(line and line == line.strip() for line in found.text.splitlines())
     assert all(link.url.startswith(SITE) for link in found.items + found.columns + found.attachments)
 

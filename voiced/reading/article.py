@@ -18,6 +18,7 @@ _DATE_TAGS = "pubdate firstpublishedtime publishdate publishtime article:publish
 _HEADINGS = ("h1", "h2", "h3", "h4")
 _REACH = 40  # lines; a metadata table may take two for each of its fields
 _NOT_PUBLISHED = re.compile(r"成文|实施|施行|生效|失效|废止|截[止至]|有效|今天|今日|星期|通过|修[订正]|报名")
+_EVENT_TIME = re.compile(r"(?:时 ?间|日 ?期)[:：].{6,24}(?:[上下]午|至|起|\d时$|[（(](?:周|星期))")
 
 
 class Article:
@@ -86,7 +87,7 @@ class Article:
                 if not is_metadata_table(self._page.texts(table.start, table.stop)):
                     break
                 start = table.stop
-            elif is_heading(text):
+            elif is_heading(text) or _EVENT_TIME.match(text):
                 break
             elif is_labelled(text) or is_control(text) or _is_stamp(text):
                 start = at + 1

@@ -8,7 +8,7 @@ from lxml import etree
 
 from voiced.reading.boilerplate import ends_article, is_control, is_footer, is_postscript
 from voiced.reading.layout import Layout, Line
-from voiced.reading.markup import names
+from voiced.reading.markup import Element, names
 from voiced.reading.words import is_sentence, squeezed
 
 # What the common publishing systems call the box that their editor fills.
@@ -16,9 +16,10 @@ _EDITOR = re.compile(
     r"(?<![\w-])(?:trs_(?:u?editor\w*|preappend)|ucap-content|(?:font_?)?zoom(?:con)?|vsb_content\w*|v_news_content"
     r"|pages_content|ivs_content|j-fontcontent|article[-_]?(?:body|content)|content_article)(?![\w-])"
 )
-# Its time grows faster than the page. On a page this long, the text outweighs everything else without its help.
-_MOST_TAGS_FOR_TRAFILATURA = 3000
+# Its time grows faster than the page. In a region this long, the text outweighs everything else without its help.
+_MOST_TAGS_FOR_TRAFILATURA = 1500
 _PICTURES = ("img", "iframe", "embed")
+_LIGHTEST_TEXT = 150
 _FOOTER_WEIGHT = -150
 _HIDDEN_SHARE = 0.02  # pages hide copies of their text, for sharing or for phones
 
@@ -44,23 +45,35 @@ def editor_box(page: Layout) -> range | None:
 
 def find_body(page: Layout, box: range | None, listed: set[int]) -> range:
     """The marked box, or else the element whose lines weigh most. Text weighs for it; links and footers, against."""
-    if box and not any(is_footer(line.text) for line in page.lines[max(box.start, box.stop - 5) : box.stop]):
-        prose = [len(line.text) * (is_sentence(line.text) and not line.is_link) for line in page.lines]
-        if sum(prose[box.start : box.stop]) + 200 > 0.3 * sum(
-            size for at, size in enumerate(prose) if at not in page.hidden
-        ):
-            return box
-    chosen = _chosen_by_trafilatura(page)
-    weights = [
-        _weight(line, at in page.furniture or at in listed, chosen is None or _key(line.text) in chosen)
+    aside = page.furniture | listed
+    if box and _is_article(page, box, aside | page.hidden):
+        return box
+    region, _ = _heaviest(page, aside, None)
+    # Menus can be most of a page, and most of trafilatura's time, so it sees only the region with the text.
+    best, weight = _heaviest(page, aside, _chosen_by_trafilatura(region))
+    lines = page.extents[best].lines if weight > 0 else range(0)
+    has_prose = any("。" in text for text in page.texts(lines.start, lines.stop))
+    return box if box is not None and not box and weight < _LIGHTEST_TEXT and not has_prose else lines
+
+
+def _is_article(page: Layout, box: range, aside: set[int]) -> bool:
+    """Banners and footers are written in the same editor."""
+    if any(map(is_footer, page.texts(max(box.start, box.stop - 5), box.stop))):
+        return False
+    others = (line for at, line in enumerate(page.lines) if at not in box and at not in aside and not line.is_link)
+    prose = sum(len(line.text) for line in others if is_sentence(line.text) and not is_footer(line.text))
+    return prose < 2 * sum(map(len, page.texts(box.start, box.stop))) + _LIGHTEST_TEXT
+
+
+def _heaviest(page: Layout, aside: set[int], chosen: set[str] | None) -> tuple[Element, float]:
+    weights = (
+        _weight(line, at in aside, chosen is None or _key(line.text) in chosen)
         * (_HIDDEN_SHARE if at in page.hidden else 1)
         for at, line in enumerate(page.lines)
-    ]
+    )
     totals = [0.0, *accumulate(weights)]
-    best = max((lines for lines, _ in page.extents.values()), key=lambda held: totals[held.stop] - totals[held.start])
-    if box is not None and not box and totals[best.stop] - totals[best.start] < 150:
-        return box
-    return best if totals[best.stop] > totals[best.start] else range(0)
+    weighed = ((element, totals[lines.stop] - totals[lines.start]) for element, (lines, _) in page.extents.items())
+    return max(weighed, key=lambda pair: pair[1])
 
 
 def without_boilerplate(page: Layout, body: range) -> list[int]:
@@ -89,11 +102,11 @@ def _weight(line: Line, is_aside: bool, is_chosen: bool) -> float:
     return (len(line.text) - line.linked) * (1 if is_chosen or line.is_row else 0.3 if is_sentence(line.text) else 0.1)
 
 
-def _chosen_by_trafilatura(page: Layout) -> set[str] | None:
-    if sum(1 for _ in page.root.iter()) > _MOST_TAGS_FOR_TRAFILATURA:
+def _chosen_by_trafilatura(region: Element) -> set[str] | None:
+    if sum(1 for _ in region.iter()) > _MOST_TAGS_FOR_TRAFILATURA:
         return None
-    markup = etree.tostring(page.root, method="html", encoding="unicode")
-    text = trafilatura.extract(markup, fast=True, include_comments=False, include_tables=True)
+    markup = etree.tostring(region, method="html", encoding="unicode", with_tail=False)
+    text = trafilatura.extract(f"<html><body>{markup}</body></html>", fast=True, include_comments=False)
     return {_key(line) for line in text.splitlines()} if text else None
 
 

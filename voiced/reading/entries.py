@@ -63,7 +63,7 @@ def row_date(texts: Iterable[str], title: str, url: str) -> str | None:
     parts = [part for text in texts if (part := tidy(text))]
     stem = squeezed(title)
     own = [part for part in parts if len(part) < 5 or squeezed(part).rstrip(".…") not in stem]
-    short = [part for part in own if len(part) <= _LONGEST_STAMP and not re.search("。|今天是|星期", part)]
+    short = [part for part in own if len(part) <= _LONGEST_STAMP and not re.search("。|今天是|施行|通过|令第", part)]
     days = [day for part in short if (day := first_date(part.replace(title, "")))]
     if len(days) > 1:
         return next(filter(None, map(leading_date, fields(short).get("published", []))), days[-1])

@@ -7,8 +7,8 @@ from itertools import pairwise
 from voiced.reading.words import CELL_BREAK, is_sentence, squeezed
 
 _LABELS = {
-    "published": "发布日期 发布时间 发表时间 发表日期 公开日期 公开时间 发稿时间 上网日期 发布于 發布日期 發佈日期"
-    " published posted",
+    "published": "发布日期 发布时间 发表时间 发表日期 公开日期 公开时间 发稿时间 上网日期 发布于 发表于"
+    " 發布日期 發佈日期 published posted",
     "dated": "日期 时间 信息时间 添加时间 录入时间 上传时间 创建时间 date",
     "revised": "更新时间 更新日期 公布日期 发文日期 发文时间 生成日期 updated",
     "number": "发文字号 发文文号 文件文号 文件字号 文件编号 发文编号 发布文号 公文字号 文件号 发文号 文号",
@@ -16,17 +16,20 @@ _LABELS = {
     "publisher": "发布机构 发布机关 发布单位 发布部门 公开单位 所属机构",
     "source": "来源 信息来源 文章来源 稿件来源 内容来源 source",
     "title": "标题 名称 信息名称 信息标题 文件名称 文件标题 公文名称 公文标题 事项名称",
-    "other": "索引号 索取号 主题分类 主题词 关键词 关键字 成文日期 成文时间 实施日期 施行日期 生效日期 失效日期"
-    " 废止日期 印发日期 有效性 有效期 是否有效 文件状态 效力状态 时效 统一编号 登记号 体裁 体裁分类 组配分类"
-    " 公文种类 公开方式 公开范围 信息分类 所属主题 内容概述 作者 编辑 责任编辑 字号 字体 字体大小 浏览字号"
-    " 浏览次数 浏览量 访问量 点击数 点击量 点击 阅读 阅读次数 分享 分享到",
+    "other": "索引号 信息索引号 索取号 主题分类 主题词 关键词 关键字 成文日期 成文时间 实施日期 施行日期 生效日期"
+    " 失效日期 废止日期 印发日期 有效性 有效期 是否有效 文件状态 效力状态 效力状况 时效 统一编号 登记号 体裁 体裁分类"
+    " 组配分类 公文种类 公开方式 公开范围 公开时限 信息分类 所属主题 内容概述 作者 编辑 责任编辑 字号 字体 字体大小"
+    " 浏览字号 浏览次数 浏览量 访问量 点击数 点击量 点击 阅读 阅读次数 分享 分享到",
 }
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 _ANY = "|".join(" ?".join(label) for label in sorted(_KINDS, key=len, reverse=True))
-_RUN_ON = "|".join(label for label in sorted(_KINDS, key=len, reverse=True) if len(label) > 3 or label in ("来源", "文号"))
+_RUN_ON = "|".join(
+    label for label in sorted(_KINDS, key=len, reverse=True) if len(label) > 3 or label in ("来源", "文号")
+)
 # Short labels must start a word, or 报名时间 would be read as 时间. Labels are often padded with spaces to align.
 _LABEL = re.compile(
-    rf"(?<![^\W\d])(?P<word>{_ANY})(?: on)? ?(?:[:：︰\]】]|\||$|(?<= )(?=\d{{4}}))|(?P<run_on>{_RUN_ON}) ?[:：]",
+    rf"(?<![^\W\d])(?P<word>{_ANY})(?: on)? ?(?:[:：︰\]】]|\||$|(?<= )(?=\d{{4}}))|(?P<run_on>{_RUN_ON}) ?[:：]"
+    r"|^(?P<first>索引号|发文字号|发布日期|发布时间|成文日期|发文机关|发布机构)(?=[^，]{1,40}$)",
     re.IGNORECASE,
 )
 _ONLY_METADATA = re.compile("索[引取]号|[发成]文|文号|发布(?:日期|时间|机构)|来源：")
@@ -68,4 +71,4 @@ def _pairs(line: str, following: str) -> Iterator[tuple[str, str]]:
         if label:
             value = line[label.end() : after and after.start()].lstrip(" |").partition(CELL_BREAK)[0]
             stands_alone = not value and not after and not is_labelled(following)
-            yield label["word"] or label["run_on"], following if stands_alone else value
+            yield label[label.lastgroup or 0], following if stands_alone else value

@@ -31,7 +31,7 @@ def _mark_named(page: Layout) -> None:
             continue
         if lines.start not in page.hidden and is_hidden(element):
             page.hidden.update(lines)
-        name = f"{names(element)} {element.tag}".replace("aside", "side")
+        name = f"{names(element)} {element.tag!s}".replace("aside", "side")
         if lines.start not in page.furniture and _NAMES.search(name):
             measures = [own] if "foot" in name else [own, prose]
             if not any(total[lines.stop] - total[lines.start] > 0.6 * total[-1] for total in measures):

@@ -146,8 +146,14 @@ class _Typesetter:
 
     def _holds_data(self, rows: list[list[Element]], texts: dict[Element, str], held: range) -> bool:
         full = [cells for cells in rows if sum(bool(texts[cell]) for cell in cells) > 1]
-        if len(full) < 2 or max(map(len, texts.values())) > max(_LONGEST_CELL, sum(map(len, texts.values())) / 2):
+        size = sum(map(len, texts.values()))
+        if len(full) < 2 or max(map(len, texts.values())) > max(_LONGEST_CELL, size / 2):
             return False
+        for cells in rows:
+            # An article in a frame of cells: its paragraphs take a whole row, and most of the table.
+            inside = self._page.extents[cells[0]].lines if len(cells) == 1 else range(0)
+            if len(inside) > 1 and "。" in texts[cells[0]] and 2 * len(texts[cells[0]]) > size:
+                return False
         lines = self._page.lines[held.start :]
         is_mostly_links = sum(line.linked for line in lines) > 0.3 * sum(len(line.text) for line in lines)
         return not (is_mostly_links and any(self._page.extents[cell].anchors for cell in full[0]))

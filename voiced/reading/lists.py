@@ -18,6 +18,8 @@ from voiced.reading.markup import BLOCKS, Element, text_of
 _MOST_LINKS_IN_ROW = 8
 _TITLE_LENGTH = 8  # menus use fewer characters, and documents more
 _NO_TITLE = re.compile(r"[\W\d]*|(?:https?://|www\.).*|\W*(?:查看|了解)?(?:更多|详情|详细|全文|more)\W*", re.IGNORECASE)
+_ASIDE = re.compile(r"(?:热点|热门|推荐|相关|猜你)\w{2}|\w{0,4}排行榜?|友情链接")
+_PAGER = re.compile(r"[上下]一页|[尾末]页|共 ?\d+ ?[页条]")
 _PUBLISHED = re.compile("(?:发布|公开|公布)(?:日期|时间)")
 
 
@@ -27,6 +29,7 @@ class Listing:
     lines: set[int] = field(default_factory=set)
     anchors: set[int] = field(default_factory=set)
     is_aside: bool = False
+    is_above_pager: bool = False
 
     @property
     def is_dated(self) -> bool:
@@ -35,7 +38,7 @@ class Listing:
     @property
     def weight(self) -> float:
         size = sum(min(_length(item.title), 25) * (3 if item.date else 1) for item in self.items)
-        return size * (0.1 if self.is_aside else 1)
+        return size * (0.1 if self.is_aside else 1) * (10 if self.is_above_pager else 1)
 
 
 def find_listings(page: Layout) -> list[Listing]:
@@ -95,12 +98,17 @@ class _Finder:
     def _listing(self, rows: dict[Element, int]) -> Listing:
         page, listing = self._page, Listing()
         first = next(iter(rows))
+        seen: set[str] = set()
         column = _date_column(first)
         dates_lead = _dates_lead(first)
         for row, main in rows.items():
             title, url = self._titles[main], page.anchors[main].url
             if ends_article(page.anchors[main].text) or ends_article(text_of(row)[:20]):
                 continue
+            listing.lines.update(page.extents[row].lines or [page.anchors[main].line])
+            if url in seen and page.anchors[main].line in page.hidden:
+                continue
+            seen.add(url)
             cells = [row[column]] if column is not None and column < len(row) else [row]
             day = row_date(pieces(cells), title, url)
             if not day and row.tag != "li":
@@ -108,10 +116,20 @@ class _Finder:
                 if day := row_date(pieces(beside), title, url):
                     listing.lines.update(at for box in beside if box in page.extents for at in page.extents[box].lines)
             listing.items.append(Link(title=title, url=url, date=day))
-            listing.lines.update(page.extents[row].lines or [page.anchors[main].line])
             listing.anchors.add(main)
-        listing.is_aside = bool(listing.lines) and min(listing.lines) in page.furniture
+        self._place(listing, first)
         return listing
+
+    def _place(self, listing: Listing, first: Element) -> None:
+        page = self._page
+        table = next(first.iterancestors("table"), None)
+        # The rows of a table of data have handed their lines to the table.
+        if table is not None and first.tag == "tr" and not page.extents[first].lines:
+            listing.lines.update(page.extents[table].lines if len(listing.items) > 1 or len(table) < 4 else ())
+        if listing.lines:
+            top, end = min(listing.lines), max(listing.lines) + 1
+            listing.is_aside = top in page.furniture or any(map(_ASIDE.fullmatch, page.texts(top - 1, top)))
+            listing.is_above_pager = len(listing.items) > 1 and any(map(_PAGER.search, page.texts(end, end + 2)))
 
     def _has_no_link(self, element: Element) -> bool:
         extent = self._page.extents.get(element)

@@ -9,6 +9,7 @@ from lxml import etree
 
 from voiced.errors import VoicedError
 from voiced.reading import limits
+from voiced.reading.scripts import written_by
 from voiced.reading.words import tidy
 
 Element = etree._Element
@@ -17,10 +18,9 @@ BLOCKS = frozenset(
     "h1 h2 h3 h4 h5 h6 header hr html legend li main marquee nav ol p pre section summary table tbody td tfoot th "
     "thead tr ul".split()
 )
-_UNSEEN = "script style noscript template svg select textarea button title object video audio xml".split()
+_UNSEEN = "script style noscript noframes template svg select textarea button title object video audio xml".split()
 # Pasted documents bring their own closing tags, and browsers read on past them.
 _EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
-_WRITTEN = re.compile(r"""\s*document\.write(?:ln)?\(\s*(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')\s*\);?""")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _LONGEST_WIDGET = 200
@@ -37,11 +37,13 @@ def parse(text: str) -> Element:
 
 def keep_visible(root: Element) -> None:
     for script in list(root.iter("script")):
-        if written := _written_by(script):
+        if written := written_by(script.text or "", next(script.iterancestors("li", "td"), None) is not None):
             script.tag, script.text = "span", None
             script.append(shown := parse(written))
             shown.tag = "span"
             etree.strip_tags(shown, "body", "head")
+    for frame in root.iter("iframe"):
+        frame.text = None
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
     # Longer hidden parts are tabs and later pages of the text, and hidden links are menus and later rows of a list.
     for element in root.iterfind(".//*[@style]"):
@@ -55,18 +57,6 @@ def keep_visible(root: Element) -> None:
 
 def is_hidden(element: Element) -> bool:
     return element.tag not in ("body", "td") and bool(_HIDDEN.search(element.get("style", "")))
-
-
-def _written_by(script: Element) -> str:
-    """The markup in a list's data island, or in a script that does nothing but write constants."""
-    code = (script.text or "").strip()
-    if "<record>" in code:
-        return "".join(part.partition("]]>")[0] for part in code.partition("<record>")[2].split("<![CDATA[")[1:])
-    parts, at = [], 0
-    while call := _WRITTEN.match(code, at):
-        parts.append(re.sub(r"""\\(["'/])""", r"\1", call[1] or call[2] or ""))
-        at = call.end()
-    return "".join(parts) if at == len(code) else ""
 
 
 def meta_tags(root: Element) -> dict[str, str]:

@@ -17,20 +17,21 @@ _NO_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(r"/t\d{8}_|/(?:art|content|post)_\d|/[0-9a-f]{32}\.|/20\d\d-?[01]\d(?:-?\d\d)?/")
+_REGISTRY = re.compile(r"(?:gov|com|org|net|edu)\.\w\w")
 _SEARCH = re.compile(r"search|sousuo|query|keyword|搜索|检索|关键[字词]|\b(?:so|qt?|wd|kw)\b", re.IGNORECASE)
 
 
 def columns(page: Layout, base: str, skipped: set[int]) -> list[Link]:
     """`skipped` holds the places, among the page's links, of those that lead to documents."""
     site, found = _site(base), dict[str, str]()
-    for at, anchor in enumerate(page.anchors):
+    for at, anchor in sorted(enumerate(page.anchors), key=lambda pair: _site(pair[1].url) != site):
         if len(found) == _MOST_COLUMNS:
             break
         url = urldefrag(anchor.url).url
         if at in skipped or url in found or is_file(url) or _ARTICLE.search(url):
             continue
         # A saved page does not know its site.
-        if site and not f".{_site(url)}".endswith(f".{site}"):
+        if site and not _is_within(_site(url), site):
             continue
         name = anchor.text or _picture_name(anchor.element)
         if _MORE.fullmatch(name) or (not name and "more" in names(anchor.element)):
@@ -43,6 +44,10 @@ def columns(page: Layout, base: str, skipped: set[int]) -> list[Link]:
 
 def _site(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def _is_within(host: str, site: str) -> bool:
+    return host == site or (host.endswith(f".{site}") and not _REGISTRY.fullmatch(site))
 
 
 def _is_column_name(name: str) -> bool:

@@ -5,6 +5,7 @@ from voiced.reading.attachments import attachments, is_file
 from voiced.reading.body import editor_box, find_body
 from voiced.reading.boilerplate import is_footer
 from voiced.reading.document import Document
+from voiced.reading.fields import is_labelled
 from voiced.reading.furniture import mark_furniture
 from voiced.reading.layout import Layout, lay_out
 from voiced.reading.lists import Listing, find_listings
@@ -12,7 +13,7 @@ from voiced.reading.markup import absolute, keep_visible, meta_tags, parse, plai
 from voiced.reading.navigation import columns, search_url
 from voiced.reading.paging import next_page
 from voiced.reading.problems import problem
-from voiced.reading.titles import Titles
+from voiced.reading.titles import Heading, Titles
 from voiced.reading.words import is_sentence
 
 _LONGEST_COLUMN_NAME = 8
@@ -33,14 +34,8 @@ def read_page(markup: str, url: str) -> Document:
     heading = titles.of_article(body)
     article = Article(page, heading, body, body == box, listed)
     following = next_page(page, scripts, base)
-    # Templates put an article's tags and boxes on list pages too, so they count only outside the list.
-    is_titled = (
-        titles.declared()
-        and len(heading.text) > _LONGEST_COLUMN_NAME
-        and heading.lines
-        and heading.lines[0] not in listed
-    )
-    is_stamped = bool(is_titled or article.shown_date() or (body == box and body and listed.isdisjoint(body)))
+    is_stamped = _is_stamped(page, heading, bool(titles.declared()), bool(article.shown_date()), listed)
+    is_stamped |= bool(body) and body == box and listed.isdisjoint(body)
 
     if listings and _is_list_page(page, listings, is_stamped, bool(following)):
         items = listings[0].items
@@ -62,6 +57,15 @@ def read_page(markup: str, url: str) -> Document:
     return document
 
 
+def _is_stamped(page: Layout, heading: Heading, is_declared: bool, has_byline: bool, listed: set[int]) -> bool:
+    """Templates put an article's tags, or today's date, on list pages too. There the heading is a column's name."""
+    if not heading.lines or heading.lines.start in listed:
+        return is_declared and has_byline
+    if len(heading.text) > _LONGEST_COLUMN_NAME:
+        return is_declared or has_byline
+    return has_byline and (is_declared or any(map(is_labelled, page.texts(heading.lines.stop, heading.lines.stop + 1))))
+
+
 def _is_list_page(page: Layout, listings: list[Listing], is_stamped: bool, has_pager: bool) -> bool:
     """Articles have lists beside them, and lists have words above them. A stamp is an article's byline or tags."""
     main = listings[0]
@@ -71,8 +75,10 @@ def _is_list_page(page: Layout, listings: list[Listing], is_stamped: bool, has_p
     if is_stamped:
         return has_pager and main.is_dated and len(main.items) > 4 and prose < _INTRODUCTION
     if main.is_aside and not (main.is_dated and has_pager):
-        return main.is_dated and prose < _INTRODUCTION
+        return main.is_dated and prose <= (_INTRODUCTION if len(main.items) > 7 else 0)
     if not main.is_dated and all(is_file(item.url) for item in main.items):
         return not prose
+    if len(main.items) < 5 and not has_pager:
+        return prose < _INTRODUCTION / 3
     listed = sum(len(item.title) for listing in listings for item in listing.items)
     return prose < (2 if main.is_dated or has_pager else 0.5) * listed

@@ -16,7 +16,9 @@ _CALL = re.compile(
 )
 _CURRENT = re.compile(r"""\b(?:currentPage|_?nCurrIndex)\s*=\s*['"]?(\d{1,6})""")
 _COUNT = re.compile(r"""\b(?:countPage|_?nPageCount)\s*=\s*['"]?(\d{1,6})""")
-_BUILT = re.compile(r"""([a-z]{1,20})(?:['"] ?\+ ?['"])?_['"] ?\+[^"'\n]{1,40}\+ ?['"]\.(?:['"] ?\+ ?['"])?(s?html?)""")
+_BUILT = re.compile(
+    r"""["'/](\w{1,60}?)(?:['"] ?\+ ?['"])?_['"] ?\+[^"'\n]{1,40}\+ ?['"]\.(?:['"] ?\+ ?['"])?(s?html?)"""
+)
 
 
 def next_page(page: Layout, scripts: str, base: str) -> str | None:
@@ -60,11 +62,11 @@ def _numbered(page: Layout) -> str | None:
 
 
 def _scripted(scripts: str, base: str) -> str | None:
+    index, count, built = _CURRENT.search(scripts), _COUNT.search(scripts), _BUILT.search(scripts)
+    if index and count and built:
+        return f"{built[1]}_{int(index[1]) + 1}.{built[2]}" if int(index[1]) + 1 < int(count[1]) else None
     if call := _CALL.search(scripts):
         current, name = int(call["current"]), call["name"]
         from_one = bool(call["id"]) or (current == 1 and f"{name}_1." not in base)
         return f"{name}_{current + 1}.{call['type']}" if current + (not from_one) < int(call["count"]) else None
-    index, count, built = _CURRENT.search(scripts), _COUNT.search(scripts), _BUILT.search(scripts)
-    if index and count and built and int(index[1]) + 1 < int(count[1]):
-        return f"{built[1]}_{int(index[1]) + 1}.{built[2]}"
     return None

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import closing
-from unicodedata import east_asian_width
+from unicodedata import east_asian_width, normalize
 
 import pypdfium2  # type: ignore[import-untyped]
 
@@ -43,6 +43,8 @@ def read_pdf(body: bytes) -> Document:
 
 
 def _without_page_number(text: str) -> list[str]:
+    # Some fonts map characters to the radicals that look the same, which no search would match.
+    text = re.sub("[\u2f00-\u2fdf]", lambda radical: normalize("NFKC", radical[0]), text)
     lines = [line for line in map(tidy, text.splitlines()) if line]
     return [line for at, line in enumerate(lines) if 0 < at < len(lines) - 1 or not _PAGE_NUMBER.fullmatch(line)]
 

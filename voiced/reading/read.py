@@ -21,6 +21,8 @@ _SAMPLE = 4096
 
 def read(body: bytes, content_type: str, url: str) -> Document:
     """Blocks. Each format's libraries are imported on first use, so that a process pays only for those it needs."""
+    if not body:
+        raise VoicedError("The document is empty.")
     limits.refuse_above(limits.FILE_BYTES, len(body), "bytes")
     if re.match(rb"[^<]{0,1024}%PDF-\d", body):
         from voiced.reading.pdf import read_pdf

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from voiced.reading.words import CELL_BREAK
 
@@ -82,13 +83,21 @@ def sections(lines: Iterable[str]) -> dict[str, str]:
 
 
 def _one_field_a_line(lines: Iterable[str]) -> Iterator[str]:
-    """A guide's table often has two labels in a row, each followed by its value."""
+    """A guide's table often has two labels in a row, each followed by its value, or its labels as the header."""
+    header: list[str] = []
     for line in (line.strip().strip("| ") for line in lines):
         cells = line.split(CELL_BREAK)
-        if len(cells) % 2 == 0 and any(map(_HEADING.fullmatch, cells[::2])):
-            yield from (f"# {label}{CELL_BREAK}{value}" for label, value in zip(cells[::2], cells[1::2], strict=True))
+        pairs: Iterable[tuple[str, str]] = ()
+        if len(cells) == len(header):
+            pairs, header = zip(header, cells, strict=True), []
+        elif len(cells) > 2 and any(is_heading(left) and is_heading(right) for left, right in pairwise(cells)):
+            header = cells
+        elif len(cells) % 2 == 0 and any(map(is_heading, cells[::2])):
+            pairs = zip(cells[::2], cells[1::2], strict=True)
         elif any(map(str.isalnum, line)):
+            header = []
             yield line
+        yield from (f"# {label}{CELL_BREAK}{value}" for label, value in pairs)
 
 
 def is_heading(line: str) -> bool:

@@ -34,6 +34,7 @@ class Titles:
     def __init__(self, page: Layout, meta: dict[str, str], tab: str) -> None:
         self._page, self._meta, self._tab = page, meta, tab[: 2 * _LONGEST]
         parts = [part.strip() for part in _SEPARATOR.split(self._tab) if part.strip()]
+        self._link_texts = {anchor.text for anchor in page.anchors}
         self.site_name = meta.get("sitename") or meta.get("og:site_name")
         if not self.site_name and len(parts) > 1:
             self.site_name = next((part for part in (parts[-1], parts[0]) if _SITE.fullmatch(part)), None)
@@ -52,21 +53,27 @@ class Titles:
             return column
         trail = next((line.text for line in self._page.lines if CRUMBS.match(line.text)), "")
         steps = [step.strip() for step in re.split("[>›»/→:：]", trail[:_LONGEST])[1:]]
-        crumbs = [step for step in steps if step and not self._is_site(step) and not _GENERIC.fullmatch(step)]
-        shown = [crumb for crumb in crumbs if crumb in self._parts] or [crumb for crumb in crumbs if crumb in self._tab]
+        crumbs = [step for step in steps if step not in ("", "首页", self.site_name) and not _GENERIC.fullmatch(step)]
+        shown = [crumb for crumb in crumbs if crumb in self._parts or (" " in self._tab and crumb in self._tab)]
         # The most specific part is the farthest from the site's name.
         parts = self._parts[::-1] if self.site_name and self._tab.startswith(self.site_name) else self._parts
+        # A <title> in one piece that is nowhere in the trail is the same on every page.
+        if crumbs and parts == [self._tab]:
+            parts = []
         return next(iter(shown[-1:] or parts or crumbs[-1:]), self._tab)
 
     def of_article(self, body: range) -> Heading:
         # The heading is above the first sentence, which may be well inside the element taken for the body.
         opening = next((at for at in body if "。" in self._page.lines[at].text), body.start if body else None)
         opening = len(self._page.lines) if opening is None else opening
-        if declared := self.declared():
+        declared = self.declared()
+        if declared and not self._is_site(declared):
             return self._located(declared, opening)
         scored = list(self._candidates(opening))
+        if declared:
+            scored.append((3 if declared == self._tab else 8, self._located(declared, opening)))
         if named := max(self._parts, key=len, default=None):
-            scored.append((4 if len(named) > 7 else 2.5, self._located(named, opening)))
+            scored.append((4 if len(named) > 7 and not self._is_column(named) else 2, self._located(named, opening)))
         if shared := self._meta.get("og:title"):
             scored.append((4.1 if shared != self._tab else 1, self._located(shared, opening)))
         for value in fields(self._page.texts(opening - 40, opening)).get("title", [])[:1]:
@@ -81,18 +88,20 @@ class Titles:
             if 0 < len(lines) <= 3 and lines.start <= opening + 5:
                 look = _TAG_SCORES.get(str(element.tag), 0) + 1.5 * bool(_TITLE_CLASS.search(names(element)))
                 looks[lines] = max(look, looks.get(lines, 0)) if look or lines in looks else -9
+        longest_part = max(map(len, self._parts), default=0)
         for lines, look in looks.items():
             parts = page.texts(lines.start, lines.stop)
             text = joined(parts)
-            if look < 0 or not 1 < len(text) <= _LONGEST or self._is_site(text) or any(map(_is_no_title, parts)):
+            if look < 0 or not 1 < len(text) <= _LONGEST or any(map(_is_no_title, parts)):
                 continue
-            in_tab = squeezed(text) in tab and (
-                text in self._parts or len(text) > 0.6 * max(map(len, self._parts or [""]))
-            )
-            has_byline = self._has_byline(lines.stop)
-            score = look + (4 if len(text) > 7 else 1.5) * in_tab + 2.5 * has_byline + min(len(text), 30) / 30
-            score -= 2 * (len(text) < 6) + 3 * page.lines[lines.start].is_link + 3 * (lines.start in page.furniture)
-            score -= 3 * (text == self._meta.get("columnname")) + min(abs(opening - lines.start) / 20, 2)
+            below = [_is_byline(line) for line in page.texts(lines.stop, lines.stop + 2)]
+            if self._is_site(text) and (text == self.site_name or not any(below)):
+                continue
+            in_tab = squeezed(text) in tab and (text in self._parts or len(text) > 0.6 * longest_part)
+            score = look + (4 if len(text) > 7 else 1.5) * in_tab + min(len(text), 30) / 30
+            score += 3 - below.index(True) if any(below) else 0
+            score -= 1.5 * (len(text) < 6) + 3 * (text in self._link_texts) + 3 * (lines.start in page.furniture)
+            score -= 2 * self._is_column(text) + 3 * self._is_site(text) + min(abs(opening - lines.start) / 20, 2)
             yield score, Heading(text, lines)
 
     def _located(self, title: str, opening: int) -> Heading:
@@ -113,6 +122,9 @@ class Titles:
 
     def _has_byline(self, at: int) -> bool:
         return any(map(_is_byline, self._page.texts(at, at + 2)))
+
+    def _is_column(self, text: str) -> bool:
+        return text == self._meta.get("columnname") or (len(text) < 12 and text in self._link_texts)
 
     def _is_site(self, text: str) -> bool:
         return text == self.site_name or bool(
