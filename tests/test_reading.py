@@ -208,6 +208,12 @@ def test_a_list_is_named_by_its_trail_when_every_page_has_the_same_title():
     assert read_html(page(LIST, "示例生态示范区")).title == "通知公告"
 
 
+def test_a_trail_in_a_table_row_is_not_a_list():
+    trail = '您现在的位置是：<a href="/">首页</a> &gt; <a href="/nb/">政府信息公开年报</a>'
+    found = read_html(f"<table><tr><td>{trail}</td></tr><tr><td>{HEADING}<p>{PARAGRAPHS[2]}</p></td></tr></table>")
+    assert (found.title, found.items) == (TITLE, [])
+
+
 def test_a_banner_from_the_same_editor_is_not_the_text():
     markup = page(f"{HEADING}<p>{PARAGRAPHS[2]}</p>").replace("<body>", "<body><div class=TRS_Editor><img></div>")
     assert read_html(markup).text == PARAGRAPHS[2]

@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 from statistics import median
 
 from voiced.reading.attachments import is_file
-from voiced.reading.boilerplate import ends_article
+from voiced.reading.boilerplate import CRUMBS, ends_article
 from voiced.reading.dates import first_date
 from voiced.reading.document import Link
 from voiced.reading.entries import link_title, pieces, row_date
@@ -103,7 +103,7 @@ class _Finder:
         dates_lead = _dates_lead(first)
         for row, main in rows.items():
             title, url = self._titles[main], page.anchors[main].url
-            if ends_article(page.anchors[main].text) or ends_article(text_of(row)[:20]):
+            if ends_article(opening := text_of(row)[:30]) or CRUMBS.match(opening):
                 continue
             listing.lines.update(page.extents[row].lines or [page.anchors[main].line])
             if url in seen and page.anchors[main].line in page.hidden:
@@ -111,7 +111,7 @@ class _Finder:
             seen.add(url)
             cells = [row[column]] if column is not None and column < len(row) else [row]
             day = row_date(pieces(cells), title, url)
-            if not day and row.tag != "li":
+            if not day and row.tag != "li" and len(rows) > 1:
                 beside = list(takewhile(self._has_no_link, islice(row.itersiblings(preceding=dates_lead), 3)))
                 if day := row_date(pieces(beside), title, url):
                     listing.lines.update(at for box in beside if box in page.extents for at in page.extents[box].lines)
