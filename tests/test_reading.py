@@ -214,6 +214,10 @@ def test_a_trail_in_a_table_row_is_not_a_list():
     assert (found.title, found.items) == (TITLE, [])
 
 
+def test_a_line_above_a_byline_outranks_a_title_that_the_page_does_not_show():
+    assert read_html(page(f"<p>{TITLE}</p><p>时间：2025-05-26</p>{TEXT}", "示例市北部生态示范区")).title == TITLE
+
+
 def test_a_banner_from_the_same_editor_is_not_the_text():
     markup = page(f"{HEADING}<p>{PARAGRAPHS[2]}</p>").replace("<body>", "<body><div class=TRS_Editor><img></div>")
     assert read_html(markup).text == PARAGRAPHS[2]

@@ -73,7 +73,9 @@ class Titles:
         if declared:
             scored.append((3 if declared == self._tab else 8, self._located(declared, opening)))
         if named := max(self._parts, key=len, default=None):
-            scored.append((4 if len(named) > 7 and not self._is_column(named) else 2, self._located(named, opening)))
+            # One that the page does not show may be the site's name, so a line above a byline outranks it.
+            found = self._located(named, opening)
+            scored.append((2 if len(named) < 8 or self._is_column(named) else 4 if found.lines else 3, found))
         if shared := self._meta.get("og:title"):
             scored.append((4.1 if shared != self._tab else 1, self._located(shared, opening)))
         for value in fields(self._page.texts(opening - 40, opening)).get("title", [])[:1]:
