@@ -130,6 +130,13 @@ async def test_english_within_mandarin_is_spoken_without_a_gap():
     assert 0.15 < (len(mixed) - len(plain)) / RATE_HZ < 0.7
 
 
+async def test_quick_changes_of_voice_and_speed_lose_no_words():
+    voice, lengths = Voice(None, configured()), {1: [], 2: []}
+    for voice.speed in [1, 2] * 6:
+        lengths[voice.speed].append(len(await voice.samples("打开app和web。")))
+    assert all(max(same) < 1.1 * min(same) for same in lengths.values())
+
+
 @pytest.mark.parametrize(("written", "said"), [("银行地址", "银航弟址"), ("进行业务还是还款", "进行业务还是环款")])
 def test_a_misread_character_gets_a_stand_in(written, said):
     assert unambiguous(written) == said

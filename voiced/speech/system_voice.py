@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 import threading
+import time
 import wave
 from pathlib import Path
 from typing import Any
@@ -42,9 +43,23 @@ def _engine() -> Any:
     try:
         import pyttsx3
 
-        return pyttsx3.init()
+        engine = pyttsx3.init()
     except (OSError, RuntimeError) as error:
         raise VoicedError(f"Cannot start the speech engine ({error}). Run: sudo apt-get install espeak-ng") from None
+    if _HAS_ESPEAK:
+        # Or the first settings would be put off until `runAndWait`, past the point where `_settle` can wait for them.
+        engine.proxy.setBusy(False)
+    return engine
+
+
+def _settle() -> None:
+    """Waits for espeak's own thread. While that works, pyttsx3 cancels a new text, and a change of voice can crash."""
+    if _HAS_ESPEAK:
+        from pyttsx3.drivers import _espeak
+
+        deadline = time.monotonic() + _TIMEOUT_S
+        while _espeak.IsPlaying() and time.monotonic() < deadline:
+            time.sleep(0.0005)
 
 
 def _utter(text: str, voice: str, speed: float) -> bytes:
@@ -57,9 +72,11 @@ def _utter(text: str, voice: str, speed: float) -> bytes:
     with tempfile.TemporaryDirectory(prefix="voiced-") as folder:
         path = Path(folder, "speech.wav")
         try:
+            _settle()
             if _HAS_ESPEAK or voice not in (MANDARIN.lines.voice, ENGLISH.lines.voice):
                 engine.setProperty("voice", voice)
             engine.setProperty("rate", round(WORDS_PER_MINUTE * speed))
+            _settle()
             engine.save_to_file(text, str(path))
             # It may return before the file is written.
             engine.runAndWait()
