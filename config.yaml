@@ -2,6 +2,7 @@
 # Copy this file to ~/.config/voiced/config.yaml, or name it with --config.
 
 language: zh            # or en; sets the default phrases, the voice and the spoken messages
+place: null             # your city, such as 广州; it is what "本地" means, and where the weather is
 
 wake:
   phrases: null         # zh: [你好助手]; en: [hello assistant]; [] listens always
@@ -35,15 +36,27 @@ llm:                    # any OpenAI-compatible server; without one, the built-i
   model: null
   api_key_env: OPENAI_API_KEY   # the variable that holds the key; null sends none
   timeout_s: 120        # the longest silence in a reply
-  extra_body: {}        # added to each request, such as {enable_thinking: false}
+  context_tokens: 4096  # requests are kept within this; raise it to what your server allows
+  server: auto          # by the address; or openai, ollama, llama.cpp, vllm, deepseek, dashscope
+  thinking: false       # true leaves it to the server; reasoning is logged, never spoken
+  extra_body: {}        # added to each request, such as {temperature: 0.2}
 
-search:
-  provider: tavily      # or searxng
+search:                 # docs/lookups.md
+  sources: []           # your city's site: its home page, a list page, or a search address with {query} in it
+  provider: tavily      # or bocha, searxng, or null for none
   base_url: null        # your own server, which is then used without asking
-  api_key_env: TAVILY_API_KEY   # Tavily also answers without a key, at a low rate
+  api_key_env: null     # null is TAVILY_API_KEY or BOCHA_API_KEY; Tavily also answers without a key, at a low rate
+  feed_url: https://www.gov.cn/zhengce/zuixin/ZUIXINZHENGCE.json   # the State Council's latest policies; null for none
+
+weather:                # Open-Meteo, or your own server, which is then used without asking
+  places_url: https://geocoding-api.open-meteo.com/v1/search
+  forecast_url: https://api.open-meteo.com/v1/forecast
+
+mcp: {}                 # servers by name, each with a command or a url; docs/mcp.md
 
 # The hosts that tools may reach. A host without a port matches any port. S1 is fetched without asking;
-# S2 asks once a task. A `name` is how the site is called aloud. `voiced allow HOST` adds one without this file.
+# S2 asks once a task. A `name` is how the site is called aloud. `library: true` keeps its pages.
+# `voiced allow HOST` adds a host without this file.
 sites:
   - {host: "*.gov.cn", level: S2, min_interval_s: 1, source_type: government}
 
@@ -63,6 +76,9 @@ deny:                   # wins over everything that allows
 
 approval:
   second_channel: false # true: a write's two confirmations must come by different means, such as voice and command
+
+supervisor:
+  review: false         # true: the model also reviews each S2 and S3 action, and can only refuse it
 
 tools:
   files: []             # Python files with your own tools, relative to this file

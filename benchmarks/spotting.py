@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.data import HOLDS_A_STOP, ROOM_NOISE, Clip, options, own_voice
 from voiced.audio.samples import FRAME, FRAME_S, silence, to_frames
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.events import Cleared, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter

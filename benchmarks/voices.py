@@ -19,7 +19,7 @@ from voiced.audio.files import wav_writer
 from voiced.audio.playback import Player
 from voiced.audio.samples import FRAME_S, RATE_HZ
 from voiced.brake import Brake
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.errors import VoicedError
 from voiced.speech.models import fetch_voice, voice_name
 from voiced.speech.reading.aloud import read_aloud

@@ -13,7 +13,7 @@ import anyio
 from voiced.assistant import open_assistant
 from voiced.audit.timeline import read_task
 from voiced.brake import Reason
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.conversation.typed import TypedAsker
 from voiced.gateway.approvals import Answer, Decision, Scope
 from voiced.gateway.proxy import Proxies

@@ -16,7 +16,7 @@ from voiced import paths
 from voiced.assistant import open_assistant
 from voiced.audio.files import Recording, read_audio
 from voiced.audio.playback import Player
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.conversation.conversation import Conversation
 from voiced.conversation.typed import TypedAsker, TypedQuestions, typed_answer
 from voiced.daemon import open_daemon
@@ -41,6 +41,7 @@ def settings(world, *, model=True, **changes):
     return {
         "llm": {"base_url": f"{world.url}/v1", "model": "scripted"} if model else {},
         "search": {"provider": "searxng", "base_url": world.url},
+        "weather": {"places_url": f"{world.url}/places", "forecast_url": f"{world.url}/forecast"},
         "sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}],
         "budget": {"request_timeout_s": 60},
         **changes,
@@ -65,10 +66,14 @@ def audit(event=None):
 class Typed:
     def __init__(self, config, assistant):
         self.brake, self.tasks, self.approvals = assistant.brake, assistant.tasks, assistant.approvals
-        self._questions = TypedQuestions(config, assistant.tasks, assistant.tasks.stop)
+        self.reminders, self.toolbox = assistant.reminders, assistant.toolbox
+        self._questions = TypedQuestions(config, assistant.tasks, assistant.asides, assistant.tasks.stop)
 
     async def ask(self, text="居住证怎么办理", allow=(), confirm=None):
         return await self._questions.ask(text, allow, confirm)
+
+    async def answer(self, text, **how):
+        return (await self.ask(text, **how))["answer"]
 
     def begin(self, text="居住证怎么办理", confirm=None):
         return self.tasks.submit(text, TypedAsker([], confirm))
@@ -139,9 +144,9 @@ class NotedVoice(Voice):
         super().__init__(*arguments)
         self.sentences = []
 
-    async def samples(self, sentence):
+    async def samples(self, sentence, **how):
         self.sentences.append(sentence)
-        return await super().samples(sentence)
+        return await super().samples(sentence, **how)
 
 
 class Scripted:
@@ -149,9 +154,12 @@ class Scripted:
 
     def __init__(self, config, assistant):
         self.brake, self.tasks, self.ears = assistant.brake, assistant.tasks, Ears()
-        self.approvals = assistant.approvals
-        self.voice = NotedVoice(Player(assistant.brake), config.locale.lines.voice)
-        self.conversation = Conversation(assistant.group, config, assistant.brake, assistant.tasks, self.voice)
+        self.approvals, self.reminders = assistant.approvals, assistant.reminders
+        self.voice = NotedVoice(Player(assistant.brake), config)
+        self.conversation = Conversation(
+            assistant.group, config, assistant.brake, assistant.tasks, assistant.asides, self.voice
+        )
+        assistant.group.start_soon(self.conversation.ring, assistant.reminders)
         self.tell, self._numbers = self.conversation.on_event, itertools.count(1)
 
     def onset(self):

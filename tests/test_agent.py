@@ -150,34 +150,6 @@ async def test_a_missing_key_is_named_at_the_start(world):
             pass
 
 
-async def test_the_builtin_agent_reads_out_the_sections_with_their_source(world):
-    world.finds(("/other", "停车收费标准"), ("/guide", "灵活就业参保办理指南"))
-    async with typed(world, model=False) as stage:
-        report = await stage.ask("帮我查一下灵活就业参保的办理指南")
-    assert report["answer"] == (
-        "根据示例市人社局的《灵活就业参保办理指南》。办理条件：年满十六周岁。所需材料：身份证。居住证。办理时限：五个工作日。"
-    )
-    assert world.paths == ["/search", "/guide"]
-
-
-async def test_the_builtin_agent_says_what_it_cannot_do(world):
-    world.finds(("/guide", "灵活就业参保办理指南"))
-    async with typed(world, model=False) as stage:
-        assert "需要大模型" in (await stage.ask("给我讲个笑话"))["answer"]
-        assert not world.requests
-        assert "没有找到关于护照" in (await stage.ask("护照怎么办理"))["answer"]
-        del world.pages["/search"]
-        assert (await stage.ask("护照怎么办理"))["status"] == "failed"
-
-
-async def test_tavily_is_kept_to_the_listed_sites(world):
-    world.finds(("/guide", "灵活就业参保办理指南"))
-    async with typed(world, model=False, search={"base_url": world.url}) as stage:
-        assert (await stage.ask("灵活就业参保怎么办理"))["sources"]
-    assert world.requests[0].json["include_domains"] == ["127.0.0.1"]
-    assert world.requests[0].headers["x-tavily-access-mode"] == "keyless"
-
-
 @given(st.lists(st.integers(0, 30)))
 def test_thinking_is_kept_from_the_user_however_the_stream_is_cut(cuts):
     text, reply = "甲<think>想<一想</think>乙 < 丙。", Reply()

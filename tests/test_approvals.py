@@ -46,7 +46,7 @@ async def test_how_far_each_scope_reaches(world, line, first_task, second_task):
     for questions in (first_task, second_task):
         world.script += replies
         async with typed(world, sites=TWO_HOSTS) as stage:
-            await stage.ask(confirm=(user := User(*[line] * 3)))
+            await stage.ask(f"看一下 {world.url}/guide?3", confirm=(user := User(*[line] * 3)))
         assert len(user.cards) == questions
     assert len(world.paths) == 6
 

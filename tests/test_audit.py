@@ -22,7 +22,7 @@ from voiced.audit import log
 from voiced.audit.states import MOVES, State, moved
 from voiced.audit.timeline import UNKNOWN, read_task
 from voiced.brake import Stop
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.conversation.typed import TypedAsker
 from voiced.errors import VoicedError
 from voiced.gateway import permits
@@ -52,7 +52,7 @@ async def test_every_line_of_an_action_names_its_task_approval_and_limits(world)
     await tool_result(world, world.fetches("/guide"), User("y"), sites=S2)
     lines = [entry for entry in audit() if "action_id" in entry]
     assert all({"v", "trace_id", "task_id", "state", "approval", "limits"} <= entry.keys() for entry in lines)
-    (page,) = (entry["action_id"] for entry in lines if entry.get("kind") == "page")
+    (page,) = (entry["action_id"] for entry in lines if (entry["event"], entry.get("kind")) == ("action", "page"))
     life = [(entry["event"], entry["state"], entry["approval"]) for entry in lines if entry["action_id"] == page]
     assert life[-3:] == [
         ("intent", "running", "pattern"),

@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from tests.stage import ROOT
-from voiced.config import Config, load_config
+from voiced.config import Config
+from voiced.config_file import load_config
 from voiced.errors import VoicedError
 from voiced.language import LANGUAGES
 

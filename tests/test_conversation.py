@@ -18,6 +18,7 @@ async def start_download(stage, world):
     world.script += [world.fetches("/slow"), world.fetches("/guide")]
     stage.say(QUESTION)
     await world.until(lambda: world.paths)
+    await stage.ears.until(lambda: "正在查。" in stage.voice.sentences)
 
 
 async def start_answer(stage, world):

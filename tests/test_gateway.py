@@ -1,4 +1,6 @@
+import functools
 import gzip
+import inspect
 import select
 import socket
 import socketserver
@@ -46,7 +48,7 @@ async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(wor
     )
     authority.issue_cert("127.0.0.1").configure_cert(server_side)
     authority.configure_trust(client_side)
-    monkeypatch.setattr(transport, "_tls_context", lambda: client_side)
+    monkeypatch.setattr(transport, "_tls_context", lambda only_p256: client_side)
     with World(tls=server_side).running() as site:
         world.script.append(site.fetches("/guide"))
         async with typed(world) as stage:
@@ -91,7 +93,7 @@ async def test_a_site_gets_no_cookies_credentials_or_model_key(world, monkeypatc
         ((302, {"Location": "file:///etc/hostname"}, b""), "not an http"),
         ((403, {}, b""), "needs a login"),
         ((500, {}, b""), "HTTP 500"),
-        ((200, {"Content-Type": "image/png"}, b"x"), "only web pages"),
+        ((200, {"Content-Type": "image/png"}, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), "can be read"),
         ((200, {"Content-Type": "text/html"}, b"<html><script>go()</script></html>"), "no readable text"),
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(6_000_000))), "larger than 5 MB"),
     ],
@@ -263,3 +265,29 @@ async def test_out_of_pages_or_bytes_the_model_must_sum_up(world, budget, cause,
     reply = world.fetches(*(f"/guide?{number}" for number in range(4)))
     assert cause in await tool_result(world, reply, budget={**budget, "max_parallel_calls": 1})
     assert (len(world.paths), world.requests[-1].json["tool_choice"]) == (pages, "none")
+
+
+async def test_a_site_that_garbles_its_key_share_is_tried_again_on_p256_and_still_verified(
+    world, monkeypatch, tmp_path
+):
+    authority, server_side, start_tls = (
+        trustme.CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        anyio.streams.tls.TLSStream.wrap,
+    )
+    authority.issue_cert("127.0.0.1").configure_cert(server_side)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    # No server that Python can build sends a bad point, so the first handshake's error is put in.
+    async def wrap(stream, **options):
+        if options["ssl_context"] is transport._tls_context(False):
+            raise anyio.BrokenResourceError("[SSL: BAD_ECPOINT] bad ecpoint")
+        return await start_tls(stream, **options)
+
+    monkeypatch.setattr(anyio.streams.tls.TLSStream, "wrap", wrap)
+    with World(tls=server_side).running() as site:
+        site.may_shake_hands.set()
+        for told in ("CERTIFICATE_VERIFY_FAILED", "五个工作日"):
+            monkeypatch.setattr(transport, "_tls_context", functools.cache(inspect.unwrap(transport._tls_context)))
+            assert told in await tool_result(world, site.fetches("/guide"))
+            monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from tests.stage import sound
 from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames
-from voiced.config import Config, parse_config
+from voiced.config import Config
+from voiced.config_file import parse_config
 from voiced.events import Cleared, Heard, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber

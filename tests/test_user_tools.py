@@ -1,6 +1,7 @@
 import os
 import re
 import runpy
+import select
 
 import anyio
 import psutil
@@ -11,6 +12,7 @@ from tests.world import calls
 from voiced.brake import Reason, Stop
 from voiced.errors import VoicedError
 from voiced.toolkit import Context, RefusedError, tool, try_tool
+from voiced.workers import in_worker
 
 pytestmark = pytest.mark.anyio
 LOCAL = {"sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}, {"host": "localhost"}]}
@@ -137,3 +139,13 @@ async def test_a_bad_tool_file_is_named_at_the_start(world, tmp_path, source, ca
     (path := tmp_path / "mine.py").write_text(source)
     with pytest.raises(VoicedError, match=cause):
         await tool_result(world, [], tools={"files": [str(path)]})
+
+
+async def test_a_worker_that_died_while_idle_costs_no_job():
+    lane = anyio.CapacityLimiter(1)
+    idle = psutil.Process(await in_worker(lane, os.getpid))
+    with open(os.pidfd_open(idle.pid)) as ended:
+        idle.kill()
+        # The loop must not hear of it first.
+        select.select([ended], [], [])
+    assert await in_worker(lane, os.getpid) != idle.pid

@@ -20,7 +20,7 @@ from voiced import hub, paths
 from voiced.audio.playback import Player
 from voiced.audio.samples import RATE_HZ, level_db, silence, to_pcm16
 from voiced.brake import Brake, Reason
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.errors import FetchError, VoicedError
 from voiced.speech import engines, models
 from voiced.speech.models import fetch_voice, voice_file

@@ -116,10 +116,10 @@ async def test_by_voice_and_never_under_background_talk(world, webhook, monkeypa
         stage.say("你好助手，给我发个通知")
         stage.tell(Talk(has_talk))
         for question, answer in (
-            ("要向127.0.0.1发送“带身份证”，可以吗？", "可以"),
+            ("要向127点0点0点1发送“带身份证”，可以吗？", "可以"),
             ("发出后无法撤回，确定吗？", "确定"),
         ):
-            await stage.ears.until(lambda question=question: stage.voice.sentences[-1:] == [question])
+            await stage.ears.until(lambda question=question: question in stage.voice.sentences)
             await stage.asked()
             stage.say(answer)
         await stage.settled()

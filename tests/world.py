@@ -1,5 +1,6 @@
 """The other side, on loopback: a site, a search service and a scripted model server that note what they see."""
 
+import html
 import json
 import select
 import threading
@@ -44,6 +45,12 @@ def says(*pieces):
     return [piece if piece is STALL else {"content": piece} for piece in pieces]
 
 
+def article(title, body, published="2026-03-02"):
+    facts = {"ArticleTitle": title, "PubDate": published, "SiteName": "示例市人社局", "ContentSource": "示例市人社局"}
+    tags = "".join(f'<meta name="{name}" content="{html.escape(str(value))}">' for name, value in facts.items())
+    return f"<html><head>{tags}</head><body><article>{body}</article></body></html>"
+
+
 def calls(*wanted):
     return [
         {"tool_calls": [{"index": at, "id": f"call_{at}", "function": {"name": name, "arguments": json.dumps(values)}}]}
@@ -53,9 +60,9 @@ def calls(*wanted):
 
 class World(ThreadingHTTPServer):
     """Paths under /slow download until `release`. `pages` maps any other path to (status, headers, body),
-    or to a deque of them."""
+    to a deque of them, or to STALL."""
 
-    daemon_threads = True
+    daemon_threads, request_queue_size = True, 128
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -71,9 +78,21 @@ class World(ThreadingHTTPServer):
     def fetches(self, *paths):
         return calls(*(("fetch_page", {"url": self.url + path}) for path in paths))
 
+    def shows(self, path, page):
+        self.pages[path] = (200, {"Content-Type": "text/html; charset=utf-8"}, page.encode())
+
+    def answers(self, path, value, status=200):
+        self.pages[path] = (status, {"Content-Type": "application/json"}, json.dumps(value).encode())
+
+    def lists(self, path, name, items, following=None):
+        """A list page of (address, title, date)."""
+        rows = "".join(f'<li><a href="{url}">{title}</a><span>{day}</span></li>' for url, title, day in items)
+        pager = f'<div><a href="{following}">下一页</a></div>' if following else ""
+        self.shows(path, f"<html><head><title>{name}</title></head><body><ul>{rows}</ul>{pager}</body></html>")
+
     def finds(self, *hits):
         results = [{"url": url if "://" in url else self.url + url, "title": title} for url, title in hits]
-        self.pages["/search"] = (200, {"Content-Type": "application/json"}, json.dumps({"results": results}).encode())
+        self.answers("/search", {"results": results})
 
     @property
     def paths(self):
@@ -81,7 +100,7 @@ class World(ThreadingHTTPServer):
 
     @property
     def chats(self):
-        return [request.json["messages"] for request in self.requests if request.path.startswith("/v1")]
+        return [request.json["messages"] for request in self.requests if request.path.startswith("/v1/chat")]
 
     @property
     def questions(self):
@@ -136,7 +155,7 @@ class Handler(BaseHTTPRequestHandler):
         world = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.command, self.path, {name.lower(): value for name, value in self.headers.items()}, body)
-        is_chat = request.path == "/v1/chat/completions" and request.path not in world.pages
+        is_chat = request.path == "/v1/chat/completions" and not world.pages.get(request.path)
         with world.noting():
             reply = world.script.popleft() if is_chat and world.script else says("好的。")
             world.requests.append(request)
@@ -146,7 +165,7 @@ class Handler(BaseHTTPRequestHandler):
             self.begin(200, {})
             while True:
                 self.wfile.write(bytes(65536))
-        elif request.path.startswith("/slow"):
+        elif request.path.startswith("/slow") or world.pages.get(request.path) is STALL:
             self.begin(200, {"Content-Type": "text/html"})
             if self.stall():
                 self.wfile.write(GUIDE.encode())

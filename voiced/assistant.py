@@ -10,13 +10,17 @@ import anyio
 from anyio.abc import TaskGroup
 
 from voiced import paths
-from voiced.agent.builtin import BuiltinAgent
+from voiced.agent.builtin.agent import BuiltinAgent
+from voiced.agent.everyday.agent import EverydayAgent
+from voiced.agent.rounds import Workshop
+from voiced.agent.tables import TableMaker
 from voiced.agent.turn import Agent
 from voiced.audit.log import AuditLog
-from voiced.audit.store import open_store
+from voiced.audit.store import Store, open_store
 from voiced.audit.trace import Trace
 from voiced.brake import Brake, Stop
 from voiced.config import Config
+from voiced.conversation.asides import Asides
 from voiced.conversation.tasks import Tasks
 from voiced.errors import VoicedError
 from voiced.gateway.addresses import Resolver, system_resolver
@@ -24,13 +28,17 @@ from voiced.gateway.approvals import Approvals, Asker
 from voiced.gateway.exit import Exit
 from voiced.gateway.permits import Permits
 from voiced.gateway.proxy import Proxies
-from voiced.gateway.transport import GatedTransport
+from voiced.gateway.transport import GatedTransport, GatedTransport2
 from voiced.tools.api import Tool
+from voiced.tools.library import open_library
 from voiced.tools.loading import user_tools
+from voiced.tools.local import local_tools
 from voiced.tools.notify import NOTIFICATION_TOOLS, notification_tools
 from voiced.tools.pages import PageReader
-from voiced.tools.search import Searcher
+from voiced.tools.reminders import Reminders
+from voiced.tools.search.searcher import Searcher
 from voiced.tools.toolbox import Toolbox
+from voiced.tools.weather import Forecaster
 
 
 @dataclass(frozen=True)
@@ -38,9 +46,13 @@ class Assistant:
     group: TaskGroup
     brake: Brake
     tasks: Tasks
+    asides: Asides
     approvals: Approvals
     toolbox: Toolbox
     pages: PageReader
+    reminders: Reminders
+    store: Store
+    transport: GatedTransport
 
 
 @asynccontextmanager
@@ -52,46 +64,68 @@ async def open_assistant(
     resolve: Resolver = system_resolver,
 ) -> AsyncIterator[Assistant]:
     """Leaving the block pulls the brake, and waits until the log is written."""
-    brake, approvals, pages = Brake(), Approvals(), PageReader()
+    brake, approvals, audit_folder = Brake(), Approvals(), paths.audit_folder(state_folder)
     transport = GatedTransport(brake, proxies, resolve)
-    log = AuditLog(paths.audit_folder(state_folder), config.audit.keep_days, _secrets(config))
-    with open_store(state_folder) as store, log.writing():
-        store.tidy(paths.audit_folder(state_folder), config.audit.keep_days)
+    log = AuditLog(audit_folder, config.audit.keep_days, _secrets(config))
+    with open_store(state_folder) as store, open_library(state_folder) as library, log.writing():
+        store.tidy(audit_folder, config.audit.keep_days)
         log.on_written = store.copy
-        tools = [Searcher(config.search).tool, pages.tool, *notification_tools(config, store)]
-        toolbox = Toolbox(brake, Exit(brake, transport, config), [*tools, *user_tools(config.tools.files), *more_tools])
-        # A misspelt name in a deny list would deny nothing.
-        if unknown := {*config.deny.tools, *(config.allow.tools or ())} - toolbox.names - set(NOTIFICATION_TOOLS):
-            raise VoicedError(
-                f"The config names an unknown tool, {min(unknown)}. There are: {', '.join(sorted(toolbox.names))}."
-            )
+        pages, reminders = PageReader(config, library), Reminders(store.database)
+        toolbox = Toolbox(brake, Exit(brake, transport, config), [Searcher(config, pages).tool, *pages.tools])
+        workshop = Workshop(brake, toolbox, config)
+        toolbox.add([TableMaker(workshop, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
+        toolbox.add([*local_tools(library, pages, reminders, audit_folder), *notification_tools(config, store)])
+        toolbox.add([*user_tools(config.tools.files), *more_tools])
+        _check_tool_names(config, toolbox)
 
         def permits_for(asker: Asker) -> Permits:
             return Permits(brake, approvals, store, config, Trace(log), asker)
 
-        async with transport, _open_agent(config, brake, toolbox, proxies) as agent, anyio.create_task_group() as group:
-            tasks = Tasks(group, brake, permits_for, agent, config.locale.lines)
+        async with transport, _open_agent(workshop, proxies, log) as agent, anyio.create_task_group() as group:
+            everyday = EverydayAgent(workshop, reminders, library, agent)
+            tasks = Tasks(group, brake, permits_for, everyday, config.locale.lines)
+            asides = Asides(group, config, tasks, store)
             try:
-                yield Assistant(group, brake, tasks, approvals, toolbox, pages)
+                yield Assistant(group, brake, tasks, asides, approvals, toolbox, pages, reminders, store, transport)
             finally:
                 tasks.stop(Stop("shutdown"))
                 group.cancel_scope.cancel()
 
 
+def _check_tool_names(config: Config, toolbox: Toolbox) -> None:
+    """A misspelt name in a deny list would deny nothing. An MCP server's tools are known only once it answers."""
+    prefixes = tuple(f"{server}_" for server in config.mcp)
+    named = {name for name in (*config.deny.tools, *(config.allow.tools or ())) if not name.startswith(prefixes)}
+    if unknown := named - toolbox.names - {*NOTIFICATION_TOOLS, "make_plan"}:
+        raise VoicedError(
+            f"The config names an unknown tool, {min(unknown)}. There are: {', '.join(sorted(toolbox.names))}."
+        )
+
+
 def _secrets(config: Config) -> list[str]:
-    variables = (config.llm.api_key_env, config.search.api_key_env, config.notify.token_env)
+    variables = [config.llm.api_key_env, config.search.key_variable, config.notify.token_env, config.voice.api_key_env]
+    variables += [variable for server in config.mcp.values() for variable in (server.token_env, *server.env)]
     return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in variables if variable)]
 
 
 @asynccontextmanager
-async def _open_agent(config: Config, brake: Brake, toolbox: Toolbox, proxies: Proxies) -> AsyncIterator[Agent]:
+async def _open_agent(workshop: Workshop, proxies: Proxies, log: AuditLog) -> AsyncIterator[Agent]:
+    brake, config = workshop.brake, workshop.config
     if not config.llm.base_url:
-        yield BuiltinAgent(brake, toolbox, config)
+        yield BuiltinAgent(workshop)
         return
     # openai is slow to import, and large.
-    from voiced.agent.loop import ModelAgent
     from voiced.agent.model import Model
-    from voiced.gateway.transport import GatedTransport2
+    from voiced.agent.model_agent import ModelAgent
+    from voiced.agent.planner import Planner
 
-    async with GatedTransport2(brake, proxies) as transport:
-        yield ModelAgent(brake, Model(brake, transport, config.llm), toolbox, config)
+    transport = GatedTransport2(brake, proxies)
+    model = Model(brake, transport, config.llm)
+    workshop.toolbox.add([Planner(workshop, model).tool])
+    async with transport, anyio.create_task_group() as connections:
+        if config.mcp:
+            from voiced.tools.mcp.servers import connect_all
+
+            await connect_all(connections, config.mcp, workshop.toolbox, transport, Trace(log))
+        yield ModelAgent(workshop, model)
+        connections.cancel_scope.cancel()

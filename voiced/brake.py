@@ -25,9 +25,10 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Stop:
-    source: Literal["voice", "command", "timeout", "shutdown"]
+    source: Literal["voice", "command", "panel", "supervisor", "timeout", "shutdown"]
     phrase: str | None = None
     audio_s: float | None = None
+    reason: str | None = None  # the supervisor's, in words for the user
 
 
 class Token:
@@ -169,3 +170,23 @@ class Brake:
         if self.is_open and self._opened:
             self._opened.set()
             self._opened = None
+
+
+class Underway:
+    """True while any block is inside it. For what a timeout is excused from."""
+
+    def __init__(self, brake: Brake) -> None:
+        self._brake, self._count = brake, 0
+
+    def __bool__(self) -> bool:
+        return self._count > 0
+
+    def __enter__(self) -> None:
+        self._add(+1)
+
+    def __exit__(self, *_: object) -> None:
+        self._add(-1)
+
+    def _add(self, change: int) -> None:
+        self._count += change
+        self._brake.recount()

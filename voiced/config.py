@@ -1,20 +1,15 @@
-"""The settings, and how a YAML file becomes them. config.yaml describes each key."""
+"""The settings. config.yaml describes each key."""
 
-import difflib
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from voiced import paths
 from voiced.errors import VoicedError
 from voiced.language import LANGUAGES, Language, LanguageCode, Phrases
-
-MAX_FILE_BYTES = 256 * 1024
 
 
 def _phrase(text: str) -> str:
@@ -26,10 +21,22 @@ def _phrase(text: str) -> str:
 
 
 def _http_url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", text):
-        raise ValueError("it must be an address such as http://127.0.0.1:11434/v1")
+    parts = urlsplit(text.replace("：", " "))
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or parts.port == 0
+        or re.search(r"[\s，；、：]", text)
+    ):
+        raise ValueError("it must be one address, such as http://127.0.0.1:11434/v1, with plain punctuation")
     return text.rstrip("/")
+
+
+def _web_address(text: str) -> str:
+    """As copied from a browser, which may leave out the scheme. A last slash matters here."""
+    address = text if "://" in text else f"https://{text}"
+    _http_url(address)
+    return address
 
 
 def host_pattern(text: str) -> str:
@@ -42,6 +49,8 @@ PhraseList = Annotated[list[Annotated[str, Field(max_length=40), AfterValidator(
 HostPattern = Annotated[str, AfterValidator(host_pattern)]
 Kind = Literal["search", "read", "write"]
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Level = Literal["S0", "S1", "S2", "S3"]
 Seconds = Annotated[float, Field(gt=0)]
 
 
@@ -96,6 +105,9 @@ class Llm(Section):
     model: str | None = None
     api_key_env: str | None = "OPENAI_API_KEY"
     timeout_s: Seconds = 120
+    context_tokens: int = Field(default=4096, ge=2048)
+    server: Literal["auto", "openai", "ollama", "llama.cpp", "vllm", "deepseek", "dashscope"] = "auto"
+    thinking: bool = False
     extra_body: dict[str, Any] = {}
 
     @model_validator(mode="after")
@@ -106,15 +118,45 @@ class Llm(Section):
 
 
 class Search(Section):
-    provider: Literal["tavily", "searxng"] = "tavily"
+    sources: Annotated[list[WebAddress], Field(max_length=10)] = []
+    provider: Literal["tavily", "bocha", "searxng"] | None = "tavily"
     base_url: HttpUrl | None = None
-    api_key_env: str = "TAVILY_API_KEY"
+    api_key_env: str | None = None
+    feed_url: HttpUrl | None = "https://www.gov.cn/zhengce/zuixin/ZUIXINZHENGCE.json"
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if self.provider == "searxng" and not self.base_url:
             raise ValueError("searxng needs base_url, the address of your server")
         return self
+
+    @property
+    def key_variable(self) -> str:
+        return self.api_key_env or f"{self.provider}_API_KEY".upper()
+
+
+class Weather(Section):
+    places_url: HttpUrl = "https://geocoding-api.open-meteo.com/v1/search"
+    forecast_url: HttpUrl = "https://api.open-meteo.com/v1/forecast"
+
+
+class McpServer(Section):
+    command: list[str] = []
+    env: list[str] = []
+    url: HttpUrl | None = None
+    token_env: str | None = None
+    level: Level = "S3"
+    tools: dict[str, Level] = {}
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either command or url")
+        return self
+
+
+class Supervisor(Section):
+    review: bool = False
 
 
 class Site(Section):
@@ -123,6 +165,7 @@ class Site(Section):
     min_interval_s: float = Field(default=1, ge=0)
     name: str | None = None
     source_type: str = "government"
+    library: bool = False
 
 
 class SourceType(Section):
@@ -183,6 +226,7 @@ _SOURCE_TYPES = {
 
 class Config(Section):
     language: LanguageCode = "zh"
+    place: Annotated[str, Field(min_length=1, max_length=40)] | None = None
     wake: Wake = Wake()
     stop: StopWords = StopWords()
     stt: Stt = Stt()
@@ -190,11 +234,14 @@ class Config(Section):
     voice: VoiceSettings = VoiceSettings()
     llm: Llm = Llm()
     search: Search = Search()
+    weather: Weather = Weather()
+    mcp: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")], McpServer] = {}
     sites: list[Site] = [Site(host="*.gov.cn")]
     source_types: dict[str, SourceType] = _SOURCE_TYPES
     allow: Allow = Allow()
     deny: Deny = Deny()
     approval: Approval = Approval()
+    supervisor: Supervisor = Supervisor()
     tools: Tools = Tools()
     notify: Notify = Notify()
     audit: Audit = Audit()
@@ -230,73 +277,9 @@ class Config(Section):
         return self.locale.words.vocabulary if self.stt.vocabulary is None else tuple(self.stt.vocabulary)
 
 
-def load_config(path: Path | None) -> Config:
-    """Reads `path`; without one, the user's own file if there is one."""
-    if path is None:
-        return load_config(paths.config_file()) if paths.config_file().exists() else Config()
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise VoicedError(f"{path} is over {MAX_FILE_BYTES // 1024} KB, too large for a config. Check --config.")
-        config = parse_config(yaml.load(content, _Loader), str(path))
-        files = [path.parent / file.expanduser() for file in config.tools.files]
-        return config.model_copy(update={"tools": Tools(files=files)})
-    except OSError as error:
-        raise VoicedError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from error
-    except yaml.reader.ReaderError as error:
-        raise VoicedError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
-    except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
-        raise VoicedError(
-            f"{path}, line {mark.line + 1 if mark else 1}: {error.problem}."
-            ' Indent with spaces, use plain ":" and ",", and put quotes around a host that starts with *.'
-        ) from error
-    except RecursionError as error:
-        raise VoicedError(f"{path} is nested too deeply for a config. Check --config.") from error
-
-
-def parse_config(settings: object, origin: str) -> Config:
-    try:
-        return Config.model_validate(settings)
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        key = ".".join(map(str, error["loc"])) or "the top level"
-        if error["type"] == "extra_forbidden":
-            problem = f'unknown key "{key}". {_suggest(error["loc"])}'
-        elif error["type"] == "model_type":
-            problem = f'{key} must hold lines like "key: value", with a plain colon and a space.'
-        else:
-            problem = f"{key}: {error['msg'].removeprefix('Value error, ')}."
-        raise VoicedError(f"{origin}: {problem}") from invalid
-
-
 def read_key(variable: str) -> str:
     """The API key in an environment variable, or "". A bad one is caught here, before a library can quote it."""
     key = os.environ.get(variable, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise VoicedError(f"{variable} holds characters that no API key has. Set it again.")
     return key
-
-
-def _suggest(location: tuple[int | str, ...]) -> str:
-    section: Any = Config
-    for step in location[:-1]:
-        # A step into a list or a mapping leads to the type of its values.
-        section = get_args(section)[-1] if get_args(section) else section.model_fields[step].annotation
-    nearest = difflib.get_close_matches(str(location[-1]), section.model_fields, n=1)
-    return f'Did you mean "{nearest[0]}"?' if nearest else f"The keys here are {', '.join(section.model_fields)}."
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which YAML readers otherwise settle silently in favour of the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise VoicedError(
-                    f'The config sets "{key.value}" again on line {key.start_mark.line + 1}. Merge the two.'
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)

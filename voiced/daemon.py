@@ -63,13 +63,14 @@ async def open_daemon(
         portaudio()
     async with open_assistant(config, state_folder, proxies) as assistant:
         group, lines = assistant.group, config.locale.lines
-        voice = Voice(Player(assistant.brake), lines.voice)
+        voice = Voice(Player(assistant.brake), config)
         async with anyio.create_task_group() as loading:
             loading.start_soon(voice.prepare, [lines.stopped, lines.looking, lines.confirm_stop])
             spotter = await anyio.to_thread.run_sync(load_spotter, config)
             transcriber = await anyio.to_thread.run_sync(load_transcriber, config)
         group.start_soon(assistant.pages.warm_up)
-        conversation = Conversation(group, config, assistant.brake, assistant.tasks, voice)
+        conversation = Conversation(group, config, assistant.brake, assistant.tasks, assistant.asides, voice)
+        group.start_soon(conversation.ring, assistant.reminders)
         listener = Listener(group, spotter, transcriber, conversation)
 
         reference, quiet, tried = Reference(), silence(FRAME_S), anyio.Event()
@@ -118,9 +119,10 @@ async def _serve(config: Config, recording: Recording | None, sink: Callable[[Sa
         listen() as control,
         open_daemon(config, paths.state_folder(), Proxies.from_environment(), recording, sink) as daemon,
     ):
-        questions = TypedQuestions(config, daemon.assistant.tasks, daemon.conversation.stop)
+        questions = TypedQuestions(config, daemon.assistant.tasks, daemon.assistant.asides, daemon.conversation.stop)
         daemon.assistant.group.start_soon(
-            control.serve, Server(daemon.conversation, questions, daemon.assistant.approvals).serve
+            control.serve,
+            Server(daemon.conversation, daemon.assistant.tasks, questions, daemon.assistant.approvals).serve,
         )
         # A full collection over the libraries' objects would stall the brake for tens of milliseconds,
         # and the sound threads should not wait the usual 5 ms for their turn at the interpreter.

@@ -6,12 +6,32 @@ class RefusedError(VoicedError):
     """The action was not allowed, and did not leave."""
 
 
+class BoundaryError(RefusedError):
+    """It named a tool or a host that the user's lists or the tool's own declaration rule out."""
+
+
+class OffPlanError(RefusedError):
+    """A sub-task reached for a tool or a host that its plan did not give it."""
+
+
+class DeniedError(RefusedError):
+    """The user said no, or could not be asked."""
+
+
 class DeferredError(RefusedError):
     """The user put off their decision."""
 
 
 class FetchError(VoicedError):
     """The request was allowed, and failed."""
+
+
+class BlockedError(FetchError):
+    """The other side turns programs away, or wants a login or a key."""
+
+
+class NoSourceError(VoicedError):
+    """No configured source could answer."""
 
 
 def first_cause(error: BaseException) -> BaseException:

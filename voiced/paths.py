@@ -17,6 +17,10 @@ def audit_folder(state: Path | None = None) -> Path:
     return (state or state_folder()) / "audit"
 
 
+def table_folder(state: Path | None = None) -> Path:
+    return (state or state_folder()) / "tables"
+
+
 def model_folder() -> Path:
     return platformdirs.user_cache_path("voiced") / "models"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from voiced.assistant import open_assistant
-from voiced.config import parse_config
+from voiced.config_file import parse_config
 from voiced.conversation.typed import TypedAsker
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway.approvals import Answer, Card, Decision

@@ -3,6 +3,7 @@
 import os
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
 
 import anyio
@@ -13,6 +14,13 @@ _Result = TypeVar("_Result")
 
 
 async def in_worker(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
+    """For a job that has no effects. It gets a second worker, since the first may have died while it was idle."""
+    with suppress(anyio.BrokenWorkerProcess):
+        return await in_worker_once(lane, job, *args)
+    return await in_worker_once(lane, job, *args)
+
+
+async def in_worker_once(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
     return await to_process.run_sync(_run, job, args, cancellable=True, limiter=lane)
 
 

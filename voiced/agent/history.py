@@ -1,17 +1,20 @@
-"""What the model is told of the conversation. However a turn ends, each tool call has its one result."""
+"""What the model is told of the conversation. However a turn ends, each tool call has its one result.
 
+It is kept within the context, since Ollama drops old messages silently, and with them the question.
+"""
+
+import json
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from voiced.tools.toolbox import Call
+from voiced.tools.toolbox import MAX_RESULT_CHARS, Call
 
 Message = dict[str, Any]
 
 MAX_EXCHANGES = 6
-# Small local models drop old messages silently, and with them the question.
-PAST_CHARS = 3000
-CURRENT_CHARS = 16_000
+_MAX_ROUNDS = 12
+_BRIEF_CHARS = 150
 _INTERRUPTED = "[The answer was interrupted here. Do not take it up again unless asked.]"
 
 
@@ -23,13 +26,17 @@ class Round:
     calls: list[Call]
     reasoning_content: str = ""  # DeepSeek refuses a history without it
 
-    def messages(self, *, is_discarded: bool) -> list[Message]:
+    def messages(self, *, is_discarded: bool, max_chars: int) -> list[Message]:
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.valid_arguments()}}
             for call in self.calls
         ]
         results = [
-            {"role": "tool", "tool_call_id": call.id, "content": call.report(is_discarded=is_discarded)}
+            {
+                "role": "tool",
+                "tool_call_id": call.id,
+                "content": call.report(is_discarded=is_discarded, max_chars=max_chars),
+            }
             for call in self.calls
         ]
         return [{**_assistant(self.text, self.reasoning_content), "tool_calls": calls}, *results]
@@ -45,16 +52,30 @@ class Exchange:
     def end(self, delivered: str, *, whole: bool, reasoning_content: str = "") -> None:
         self.ending = _assistant(delivered if whole else f"{delivered}{_INTERRUPTED}", reasoning_content)
 
-    def messages(self, max_chars: int) -> list[Message]:
+    def messages(self, room: int) -> list[Message]:
         """The question, the latest rounds that fit, and the ending. An open exchange always keeps its last round."""
+        question, ending = {"role": "user", "content": self.question}, [self.ending] if self.ending else []
+        room -= tokens([question, *ending])
         kept: list[Message] = []
-        for past in reversed(self.rounds):
-            messages = past.messages(is_discarded=self.was_stopped)
-            max_chars -= _size(messages)
-            if max_chars < 0 and (kept or self.ending):
+        for past in reversed(self.rounds[-_MAX_ROUNDS:]):
+            max_chars = MAX_RESULT_CHARS
+            while (
+                size := tokens(messages := past.messages(is_discarded=self.was_stopped, max_chars=max_chars))
+            ) > room and max_chars > _BRIEF_CHARS:
+                # An earlier round is kept in brief, so that the model does not make its calls again.
+                max_chars = (
+                    _BRIEF_CHARS
+                    if kept
+                    else min(
+                        max_chars * 9 // 10, max(len(message["content"]) for message in messages) * max(room, 0) // size
+                    )
+                )
+                max_chars = max(max_chars, _BRIEF_CHARS)
+            if size > room and (kept or self.ending):
                 break
             kept[:0] = messages
-        return [{"role": "user", "content": self.question}, *kept, *([self.ending] if self.ending else [])]
+            room -= size
+        return [question, *kept, *ending]
 
 
 class History:
@@ -71,12 +92,13 @@ class History:
     def clear(self) -> None:
         self._past.clear()
 
-    def messages(self, current: Exchange) -> list[Message]:
-        messages, room = current.messages(CURRENT_CHARS), PAST_CHARS
+    def messages(self, current: Exchange, room: int) -> list[Message]:
+        messages = current.messages(room)
+        room -= tokens(messages)
         for exchange in reversed(self._past):
-            if room > 0:
-                messages[:0] = earlier = exchange.messages(room)
-                room -= _size(earlier)
+            if (room := room - tokens(earlier := exchange.messages(room))) < 0:
+                break
+            messages[:0] = earlier
         return messages
 
 
@@ -88,5 +110,6 @@ def _assistant(text: str, reasoning_content: str) -> Message:
     }
 
 
-def _size(messages: list[Message]) -> int:
-    return sum(len(message["content"]) + len(str(message.get("tool_calls", ""))) for message in messages)
+def tokens(content: object) -> int:
+    """An estimate on the safe side for most models: one for a Chinese character, or for three letters."""
+    return len(json.dumps(content, ensure_ascii=False).encode(errors="replace")) // 3

@@ -1,6 +1,7 @@
 """Streams chat completions from any OpenAI-compatible server, through the gate."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
+from voiced.agent.dialects import thinking_off
 from voiced.agent.history import Message
 from voiced.agent.reply import Delta, Reply
 from voiced.audit.actions import recorded
@@ -19,9 +21,14 @@ from voiced.gateway.addresses import is_local
 from voiced.gateway.transport import GatedTransport2
 
 MAX_CHUNKS = 50_000
+_TOO_LONG = re.compile(r"context[ _](?:size|length|window)|input length|maximum model length", re.IGNORECASE)
 
 
 class ModelError(VoicedError):
+    pass
+
+
+class TooLongError(ModelError):
     pass
 
 
@@ -40,6 +47,8 @@ class Model:
         base_url = httpx2.URL(settings.base_url or "")
         self._address = str(base_url.copy_with(userinfo=b""))
         self._is_proxied = transport.proxy_for(base_url) is not None
+        self.fill = 1.0  # the share of the estimated room that this model's own tokens leave
+        self._switches = thinking_off(settings)
         self._key = _api_key(settings, base_url.host)
         self._client = openai.AsyncOpenAI(
             base_url=base_url,
@@ -49,8 +58,15 @@ class Model:
             http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False, timeout=None),
         )
 
+    def fill_less(self) -> bool:
+        """Returns False once that cannot be what was wrong."""
+        self.fill *= 0.6
+        if is_hopeless := self.fill < 0.15:
+            self.fill = 1
+        return not is_hopeless
+
     async def ask(
-        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: Callable[[str], None]
+        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: Callable[[str], object] = len
     ) -> Reply:
         body = {
             **self._settings.extra_body,
@@ -59,6 +75,19 @@ class Model:
             "stream": True,
             **request,
         }
+        switches = self._switches
+        try:
+            return await self._post(trace, switches | body, on_text)
+        except ModelError as error:
+            # A model that cannot think, or cannot stop, may refuse the switch. It is then left out for good.
+            cause = error.__cause__
+            is_refusal = isinstance(cause, openai.BadRequestError | openai.UnprocessableEntityError)
+            if not (switches and is_refusal and re.search("|".join([*switches, "think"]), str(cause))):
+                raise
+        self._switches = {}
+        return await self._post(trace, body, on_text)
+
+    async def _post(self, trace: Trace, body: dict[str, Any], on_text: Callable[[str], object]) -> Reply:
         with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions") as action:
             action.level, action.limits = "S1", {"timeout_s": self._settings.timeout_s, "max_chunks": MAX_CHUNKS}
             action.approve("not_needed")
@@ -67,9 +96,12 @@ class Model:
                 return await self._stream(body, on_text)
             except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
                 message = " ".join(self._explain(error).split())
-                raise ModelError(message.replace(self._key, "…") if self._key else message) from error
+                kind = (
+                    TooLongError if isinstance(error, openai.APIError) and _TOO_LONG.search(str(error)) else ModelError
+                )
+                raise kind(message.replace(self._key, "…") if self._key else message) from error
 
-    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], None]) -> Reply:
+    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], object]) -> Reply:
         reply, timeout_s, chunks, is_whole = Reply(), self._settings.timeout_s, 0, False
         with self._brake.timeout(timeout_s) as countdown:
             # chat.completions.create() walks every message on the event loop, and its types take long to import.
@@ -102,11 +134,23 @@ class Model:
                 return f"{server} refused {refused}. Put a valid key in {variable}."
             case openai.APIStatusError():
                 detail = json.dumps(error.body, ensure_ascii=False)[:300]
-                return f"{server} answered HTTP {error.status_code}: {detail}. Check llm.base_url and llm.model."
+                return f"{server} answered HTTP {error.status_code}: {detail}. {_remedy(detail)}"
             case openai.APIConnectionError():
                 proxy = " It is called through your proxy; NO_PROXY can exempt it." if self._is_proxied else ""
                 return f"{server} cannot be reached ({error.__cause__}). Start it, or check llm.base_url.{proxy}"
         return f"{server} failed: {str(error)[:300]}. Check its log, and that llm.base_url ends in /v1."
+
+
+def _remedy(detail: str) -> str:
+    if "--jinja" in detail:
+        return "Start llama-server with --jinja."
+    if "enable-auto-tool-choice" in detail:
+        return "Start vLLM with --enable-auto-tool-choice and a --tool-call-parser."
+    return (
+        "Give the server more context than llm.context_tokens."
+        if _TOO_LONG.search(detail)
+        else "Check llm.base_url and llm.model."
+    )
 
 
 def _api_key(settings: Llm, host: str) -> str:

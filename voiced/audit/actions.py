@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 import anyio
 
@@ -28,12 +29,15 @@ class Action:
     id: str
     kind: str
     call: "Action | None"  # the tool call that it serves
+    details: dict[str, object]
     state: State = State.PENDING
     level: str | None = None
     approval: str = "none"
     limits: dict[str, object] = field(default_factory=dict)
     may_be_private: bool = True  # whether its host may have an address on the user's own network
+    is_cancellation: bool = False  # a protocol's own, which is all that may leave after a stop
     sent: bool = False
+    was_held: bool = False
     on_sent: Callable[[], None] | None = None
     decisions: list[dict[str, object]] = field(default_factory=list)  # the user's, on a tool call's requests
     outcome: dict[str, object] = field(default_factory=dict)
@@ -51,9 +55,12 @@ class Action:
 
     async def gate(self, brake: Brake) -> None:
         """As `Brake.gate`. An S3 action also waits for background talk to end, but not for long."""
+        if self.is_cancellation:
+            return None
         needs_quiet = self.level == "S3"
         if brake.lets_pass(needs_quiet=needs_quiet) or self.state is State.PAUSED:
             return await brake.gate(needs_quiet=needs_quiet)
+        self.was_held = True
         self._move(State.PAUSED)
         while True:
             with anyio.move_on_after(MAX_S3_HOLD_S if needs_quiet else None):
@@ -67,8 +74,8 @@ class Action:
         if not self.sent:
             self.sent = True
             self.trace.departures[self.kind] += 1
-            self.record("sent")
-            if self.call:
+            self.record("sent", kind=self.kind)
+            if self.call and self.kind != "model":
                 self.call.sent = True
             if self.on_sent:
                 self.on_sent()
@@ -85,16 +92,19 @@ class Action:
 @contextmanager
 def recorded(trace: Trace, kind: str, **details: object) -> Iterator[Action]:
     outer = _current.get()
-    action = Action(
-        trace, trace.next_action_id(), kind, outer if outer and outer.kind == "tool" else outer and outer.call
-    )
+    call = outer if outer and outer.kind == "tool" else outer and outer.call
+    action = Action(trace, trace.next_action_id(), kind, call, details)
     action.record("action", parent_id=outer and outer.id, kind=kind, **details)
     began, end, reset = time.monotonic(), State.CANCELLED, _current.set(action)
     trace.open_actions.add(action)
+    failure = None
     try:
+        if trace.watcher:
+            trace.watcher.proposed(trace.task_id, action)
         yield action
         end = State.DONE
     except Exception as error:
+        failure = error
         is_denied = isinstance(error, RefusedError) and State.DENIED in MOVES[action.state]
         end = State.CANCELLED if isinstance(error, DeferredError) else State.DENIED if is_denied else State.FAILED
         action.outcome["error"] = str(error) or type(error).__name__
@@ -104,7 +114,12 @@ def recorded(trace: Trace, kind: str, **details: object) -> Iterator[Action]:
         trace.open_actions.remove(action)
         action.state = moved(action.state, end)
         duration_ms = round((time.monotonic() - began) * 1000)
-        action.record("result", status=end, sent=action.sent, duration_ms=duration_ms, **action.outcome)
+        fate = {"status": end, "sent": action.sent, "held": action.was_held, "duration_ms": duration_ms}
+        action.record(
+            "result", kind=kind, host=urlsplit(str(details.get("url", ""))).hostname, **fate, **action.outcome
+        )
+        if trace.watcher and end is not State.CANCELLED:
+            trace.watcher.ended(action, failure)
 
 
 def current_action() -> Action:

@@ -1,19 +1,17 @@
 """The database: tasks, stops and approvals, and what must be remembered across restarts. Every method blocks."""
 
 import logging
-import sqlite3
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+from voiced.audit.database import Database, open_database
 from voiced.audit.log import Event, is_running
 from voiced.errors import VoicedError
 
 FORMAT_VERSION = 1
-_SCHEMA = f"""
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS tasks (trace_id TEXT PRIMARY KEY, run_id, began_at, question, status, ended_at);
 CREATE INDEX IF NOT EXISTS running_tasks ON tasks (run_id) WHERE status = 'running';
 CREATE TABLE IF NOT EXISTS stops (trace_id, at, source, phrase);
@@ -22,7 +20,8 @@ CREATE TABLE IF NOT EXISTS remembered (host, method, PRIMARY KEY (host, method))
 CREATE TABLE IF NOT EXISTS allowed_hosts (host TEXT PRIMARY KEY, level);
 CREATE TABLE IF NOT EXISTS writes (key TEXT PRIMARY KEY, digest, at, outcome);
 CREATE INDEX IF NOT EXISTS writes_by_digest ON writes (digest);
-PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE IF NOT EXISTS reminders (id INTEGER PRIMARY KEY, due_at, label);
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
 """
 _COPIES = {
     "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL)",
@@ -36,16 +35,13 @@ logger = logging.getLogger(__name__)
 
 
 class Store:
-    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
-        self._connection, self._path, self._lock = connection, path, threading.RLock()
+    def __init__(self, database: Database) -> None:
+        self.database, self._run = database, database.run
 
     def copy(self, event: Event) -> None:
         """Takes what it keeps from an audit event. The log is the record, so a failure here stops nothing."""
         if statement := _COPIES.get(event["event"]):
-            try:
-                self._run(statement, event)
-            except VoicedError as error:
-                logger.error("%s", error)
+            self._try(statement, event)
 
     def tidy(self, audit_folder: Path, keep_days: int | None) -> None:
         """Closes the tasks of processes that were killed, and forgets what the log has forgotten."""
@@ -75,6 +71,19 @@ class Store:
             self._run(f"DELETE FROM {table} WHERE host = ?", [host])
         return was_known
 
+    def setting(self, name: str, default: float) -> float:
+        return next((value for (value,) in self._run("SELECT value FROM settings WHERE name = ?", [name])), default)
+
+    def keep(self, name: str, value: float) -> None:
+        """The setting holds for this run even if it cannot be written."""
+        self._try("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
+
+    def _try(self, statement: str, values: object) -> None:
+        try:
+            self._run(statement, values)
+        except VoicedError as error:
+            logger.error("%s", error)
+
     def earlier_write(self, digest: str, within_s: float) -> str | None:
         """The outcome of a recent write with this content: "sent" or "unknown"."""
         found = self._run("SELECT outcome FROM writes WHERE digest = ? AND at > ?", [digest, time.time() - within_s])
@@ -84,7 +93,7 @@ class Store:
         """Notes, in a way that survives a power cut, that this may now leave. False if it already may have."""
         claim = """INSERT INTO writes SELECT ?1, ?2, ?3, 'unknown'
             WHERE NOT EXISTS (SELECT 1 FROM writes WHERE digest = ?2 AND at > ?4)"""
-        with self._lock:
+        with self.database.lock:
             self._run("PRAGMA synchronous = FULL")
             try:
                 self._run(claim, [key, digest, time.time(), time.time() - within_s])
@@ -102,29 +111,8 @@ class Store:
     def has_write(self, key: str) -> bool:
         return bool(self._run("SELECT 1 FROM writes WHERE key = ?", [key]))
 
-    def _run(self, statement: str, values: Any = ()) -> list[Any]:
-        try:
-            with self._lock:
-                return self._connection.execute(statement, values).fetchall()
-        except (sqlite3.Error, UnicodeError) as error:
-            raise VoicedError(f"Cannot use the database {self._path}: {error}. Check the disk's free space.") from error
-
 
 @contextmanager
 def open_store(state_folder: Path) -> Iterator[Store]:
-    path = state_folder / "voiced.db"
-    try:
-        state_folder.mkdir(0o700, parents=True, exist_ok=True)
-        path.touch(0o600)
-        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise VoicedError(f"{path} was written by a newer voiced. Upgrade, or move it away.")
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA * (version == 0))
-    except (OSError, sqlite3.Error) as error:
-        raise VoicedError(
-            f"Cannot open the database {path}: {error}."
-            " Set XDG_STATE_HOME to a writable folder, or move a broken file away."
-        ) from error
-    with closing(connection):
-        yield Store(connection, path)
+    with open_database(state_folder / "voiced.db", _SCHEMA, FORMAT_VERSION) as database:
+        yield Store(database)

@@ -11,6 +11,7 @@ from voiced.audit.log import FORMAT_VERSION, Event, is_running
 from voiced.errors import VoicedError
 
 UNKNOWN = "outcome unknown"
+_OUTINGS = ("search", "robots", "page", "write", "tool")
 
 
 def read_task(folder: Path, trace_id: str) -> list[Event]:
@@ -28,6 +29,18 @@ def read_task(folder: Path, trace_id: str) -> list[Event]:
             return events if is_running(folder, first["run_id"]) else events + _unfinished(events)
     what = f'No task "{trace_id}"' if trace_id else "No task"
     raise VoicedError(f"{what} is in the audit log at {folder}. `voiced log` shows the latest task.")
+
+
+def latest_requests(folder: Path) -> list[Event]:
+    """The requests that really left in the latest task that sent any, those to the model aside."""
+    for path in sorted(folder.glob("*.jsonl"), reverse=True):
+        for sent in _backwards(path, '"event": "sent"'):
+            if sent["kind"] in _OUTINGS:
+                events = read_task(folder, sent["trace_id"])
+                left = {event["action_id"] for event in events if event["event"] == "sent"}
+                actions = (event for event in events if event["event"] == "action" and event["action_id"] in left)
+                return [{"url": event.get("tool"), **event} for event in actions if event["kind"] in _OUTINGS]
+    return []
 
 
 def _backwards(path: Path, text: str) -> Iterator[Event]:
@@ -78,6 +91,18 @@ def timeline(events: list[Event]) -> Iterator[tuple[float, str, str]]:
         elif name in ("sent", "state"):
             detail = labels.get(action_id, "") + f": {event['state']}" * (name == "state")
         else:
-            shown = ("status", "phrase", "source", "host", "decision", "scope", "channel", "reason", "text", "error")
+            shown = (
+                "status",
+                "phrase",
+                "source",
+                "host",
+                "decision",
+                "scope",
+                "channel",
+                "reason",
+                "text",
+                "error",
+                "pages",
+            )
             detail = " · ".join(str(event[key]) for key in shown if event.get(key))
         yield datetime.fromisoformat(event["at"]).timestamp(), name, detail

@@ -33,7 +33,7 @@ def run(
     output: Annotated[Path | None, typer.Option(metavar="WAV", help="Speak into this file.")] = None,
 ) -> None:
     """Listen and answer."""
-    from voiced.config import load_config
+    from voiced.config_file import load_config
 
     settings = load_config(config)
     from voiced import daemon
@@ -42,11 +42,11 @@ def run(
 
 
 @app.command()
-def demo() -> None:
-    """Hear a lookup and a stop, against a local site. Needs no microphone or key."""
+def demo(story: Annotated[Literal["stop", "tables"], typer.Argument()] = "stop") -> None:
+    """Hear a lookup and a stop, or two tables being made, against a local site. Needs no microphone or key."""
     from voiced.demo.story import tell
 
-    tell()
+    tell(story)
 
 
 @app.command()
@@ -96,11 +96,12 @@ def _add_answer(command: str, decision: str, summary: str) -> None:
             Literal["action", "pattern", "task", "always"], typer.Option(help="How far the answer reaches.")
         ] = "pattern",
         reason: Annotated[str | None, typer.Option(help="Logged, and told to the model.")] = None,
+        library: Annotated[bool | None, typer.Option(help="Let the pages into the library.")] = None,
         as_json: AsJson = False,
     ) -> None:
         from voiced.cli import approvals
 
-        approvals.answer(decision, action_id, scope, reason, as_json=as_json)
+        approvals.answer(decision, action_id, scope, reason, keep=library, as_json=as_json)
 
     app.command(command, help=summary)(answer)
 
@@ -148,6 +149,52 @@ def log(
 
 
 @app.command()
+def read(
+    sources: Annotated[list[str], typer.Argument(metavar="URL_OR_FILE...")],
+    config: ConfigFile = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Also put each into the library.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Read pages, PDF, Word or Excel files: title, issuer, number, date, text, tables and list items."""
+    from voiced.cli.read import read_all
+
+    raise typer.Exit(read_all(sources, config, keep=keep, as_json=as_json))
+
+
+@app.command()
+def tables(as_json: AsJson = False) -> None:
+    """List the saved tables."""
+    from voiced.cli.library import list_tables
+
+    list_tables(as_json=as_json)
+
+
+library_app = typer.Typer(help="The pages that are kept for offline answers. `voiced read --keep` adds some.")
+app.add_typer(library_app, name="library")
+
+
+@library_app.command("list")
+def list_library(
+    words: Annotated[str, typer.Argument(help="Only the best pages on this.")] = "", as_json: AsJson = False
+) -> None:
+    """List or search the entries."""
+    from voiced.cli.library import list_entries
+
+    list_entries(words, as_json=as_json)
+
+
+@library_app.command("delete")
+def delete_from_library(
+    ids: Annotated[list[int] | None, typer.Argument()] = None,
+    everything: Annotated[bool, typer.Option("--all")] = False,
+) -> None:
+    """Delete entries, and their words from the index."""
+    from voiced.cli.library import delete_entries
+
+    delete_entries(ids or [], everything=everything)
+
+
+@app.command()
 def spot(
     files: Annotated[list[Path] | None, typer.Argument(help="Without files, listen to the microphone.")] = None,
     config: ConfigFile = None,
@@ -183,7 +230,7 @@ def transcribe(
 @app.command()
 def models(config: ConfigFile = None) -> None:
     """Fetch the speech models that the config names, and show where they are."""
-    from voiced.config import load_config
+    from voiced.config_file import load_config
     from voiced.hearing.models import fetch_models
 
     for name, folder in fetch_models(load_config(config)).items():
@@ -192,7 +239,7 @@ def models(config: ConfigFile = None) -> None:
 
 def run_command() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
     try:

@@ -1,6 +1,7 @@
 """voiced approvals, approve, deny, defer, allow and revoke"""
 
 import json
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -20,14 +21,16 @@ def card_text(card: dict[str, Any]) -> str:
         rate,
     ]
     declared += ["may lead to further actions"] * boundary["leads_on"]
+    is_counted = card["kind"] in ("page", "plan")
     covers: str | None
     if card["level"] == "S3":
         covers = f"this action only; confirmation {card['confirmation']} of 2, then 3 s in which to stop it"
     else:
-        covers = f"{'a crawl of ' * card['is_crawl']}up to {card['pages']} pages" if card["kind"] == "page" else None
+        covers = f"{'a crawl of ' * card['is_crawl']}up to {card['pages']} pages" if is_counted else None
     rows = {
         "parameters": json.dumps(card["parameters"], ensure_ascii=False),
         "tool": f"{card['tool']} ({', '.join(declared)})",
+        "touches": ", ".join(f"{line['target']} ({line['level']})" for line in card["impact"]) or None,
         "covers": covers,
         "made up for by": boundary["compensation"],
         "source type": card["source_type"],
@@ -43,6 +46,16 @@ def card_text(card: dict[str, Any]) -> str:
         f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{' (deferred)' * card.get('deferred', 0)}"
     ]
     return plain("\n".join(lines + [f"  {name:<17}{value}" for name, value in rows.items() if value is not None]))
+
+
+def show_card(card: dict[str, Any]) -> bool:
+    """Returns whether the user can type an answer."""
+    choices = "y/N/later" if card["level"] == "S3" or card["kind"] == "plan" else "y/N/once/task/always/keep/later"
+    question = (
+        f"Go ahead? [{choices}] " if sys.stdin.isatty() else f"Waiting for `voiced approve {card['action_id']}`.\n"
+    )
+    print(f"{card_text(card)}\n{question}", end="", file=sys.stderr, flush=True)
+    return sys.stdin.isatty()
 
 
 def list_approvals(*, as_json: bool) -> None:
@@ -64,8 +77,11 @@ def list_approvals(*, as_json: bool) -> None:
         print(f"on the site list: {entry['host']} ({entry['level']})")
 
 
-def answer(decision: str, action_id: str | None, scope: str, reason: str | None, *, as_json: bool) -> None:
-    card = call({"command": "answer", "target": action_id, "decision": decision, "scope": scope, "reason": reason})
+def answer(
+    decision: str, action_id: str | None, scope: str, reason: str | None, *, keep: bool | None, as_json: bool
+) -> None:
+    given = {"decision": decision, "scope": scope, "reason": reason, "into_library": keep}
+    card = call({"command": "answer", "target": action_id, **given})
     if as_json:
         print_json({"decision": decision, **card})
         return

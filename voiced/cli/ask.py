@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from voiced.cli.approvals import card_text
+from voiced.cli.approvals import show_card
 from voiced.cli.printing import plain, print_json
 from voiced.control.client import NoDaemonError, call
 
@@ -15,7 +15,7 @@ EXIT_CUT_SHORT = 4
 def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait: bool, as_json: bool) -> int:
     can_confirm = sys.stdin.isatty()
     try:
-        report = call({"command": "ask", "text": text, "allow": allow, "can_confirm": can_confirm or wait}, _show)
+        report = call({"command": "ask", "text": text, "allow": allow, "can_confirm": can_confirm or wait}, show_card)
         if config_file:
             print(f"voiced: the running daemon answered with its own config, not {config_file}.", file=sys.stderr)
     except NoDaemonError:
@@ -26,46 +26,33 @@ def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait
         print_json(report)
     else:
         sources = [f"- {source['title']} {source['url']}" for source in report["sources"]]
+        sources = [f"- {path}" for path in report["files"]] if "files" in report else sources
         print(plain("\n".join([report["answer"] or f"({report['status']})", *sources])))
     if "error" in report:
         print(plain(f"voiced: {report['error']}"), file=sys.stderr)
     return EXIT_CODES.get(report["status"], EXIT_CUT_SHORT)
 
 
-def _show(card: dict[str, Any]) -> bool:
-    """Returns whether the user can type an answer."""
-    choices = "y/N/later" if card["level"] == "S3" else "y/N/once/task/always/later"
-    question = (
-        f"Go ahead? [{choices}] " if sys.stdin.isatty() else f"Waiting for `voiced approve {card['action_id']}`.\n"
-    )
-    print(f"{card_text(card)}\n{question}", end="", file=sys.stderr, flush=True)
-    return sys.stdin.isatty()
-
-
 def _ask_alone(text: str, config_file: Path | None, allow: list[str], *, can_confirm: bool) -> dict[str, Any]:
-    from dataclasses import asdict
 
     import anyio
 
     from voiced import paths
     from voiced.assistant import open_assistant
-    from voiced.config import load_config
-    from voiced.conversation.typed import TypedQuestions, typed_answer
-    from voiced.gateway.approvals import Answer, Card
+    from voiced.cli.alone import confirm_on_terminal
+    from voiced.config_file import load_config
+    from voiced.conversation.typed import TypedQuestions
     from voiced.gateway.proxy import Proxies
 
     config = load_config(config_file)
 
-    async def confirm(card: Card) -> Answer:
-        _show(asdict(card))
-        # A thread blocked on the terminal would outlive Ctrl-C.
-        await anyio.wait_readable(sys.stdin)
-        return typed_answer(sys.stdin.readline())
+    async def show(line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
 
     async def ask() -> dict[str, Any]:
         async with open_assistant(config, paths.state_folder(), Proxies.from_environment()) as assistant:
             assistant.group.start_soon(assistant.pages.warm_up)
-            questions = TypedQuestions(config, assistant.tasks, assistant.tasks.stop)
-            return await questions.ask(text, allow, confirm if can_confirm else None)
+            questions = TypedQuestions(config, assistant.tasks, assistant.asides, assistant.tasks.stop)
+            return await questions.ask(text, allow, confirm_on_terminal if can_confirm else None, show)
 
     return anyio.run(ask)

@@ -11,7 +11,8 @@ import anyio
 from voiced.audio.files import read_audio
 from voiced.audio.samples import Samples
 from voiced.cli.printing import plain, print_json
-from voiced.config import Config, load_config, parse_config
+from voiced.config import Config
+from voiced.config_file import load_config, parse_config
 from voiced.errors import VoicedError
 from voiced.events import Spotted
 from voiced.hearing.recognisers import load_spotter, load_transcriber

@@ -31,6 +31,9 @@ def call(request: dict[str, Any], show_card: Callable[[dict[str, Any]], bool] | 
                     raise VoicedError(message["refused"])
                 if "result" in message:
                     return dict(message["result"])
+                if "progress" in message:
+                    print(message["progress"], file=sys.stderr, flush=True)
+                    continue
                 card = message["confirm"]
                 # The card may be answered another way first.
                 if (

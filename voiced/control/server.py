@@ -16,6 +16,7 @@ from voiced import paths
 from voiced.brake import Stop
 from voiced.control.wire import MAX_MESSAGE_BYTES, socket_path
 from voiced.conversation.conversation import Conversation
+from voiced.conversation.tasks import Tasks
 from voiced.conversation.typed import TypedQuestions, typed_answer
 from voiced.errors import VoicedError
 from voiced.gateway.approvals import Answer, Approvals, Card, Decision, Scope
@@ -29,6 +30,7 @@ class _Request(BaseModel):
     decision: Decision = Decision.DENIED
     scope: Scope = Scope.PATTERN
     reason: str | None = None
+    into_library: bool | None = None
     text: str = ""
     allow: list[str] = []
     can_confirm: bool = False
@@ -75,7 +77,10 @@ async def listen() -> AsyncIterator[SocketListener]:
 
 
 class Server:
-    def __init__(self, conversation: Conversation, questions: TypedQuestions, approvals: Approvals) -> None:
+    def __init__(
+        self, conversation: Conversation, tasks: Tasks, questions: TypedQuestions, approvals: Approvals
+    ) -> None:
+        self._tasks = tasks
         self._conversation, self._questions, self._approvals = conversation, questions, approvals
 
     async def serve(self, stream: SocketStream) -> None:
@@ -100,11 +105,11 @@ class Server:
         if command == "approvals":
             return {"pending": [{**asdict(one.card), "deferred": one.is_deferred} for one in self._approvals.waiting]}
         if command == "answer":
-            answer = Answer(request.decision, "command", request.scope, request.reason)
+            answer = Answer(request.decision, "command", request.scope, request.reason, request.into_library)
             return asdict(self._approvals.answer(request.target, answer))
         moves = {
             "stop": lambda: (
-                conversation.stop_task(request.target) if request.target else conversation.stop(Stop("command"))
+                self._tasks.stop_by_id(request.target) if request.target else conversation.stop(Stop("command"))
             ),
             "pause": conversation.pause,
             "resume": conversation.resume,
@@ -124,6 +129,10 @@ class Server:
                     if (typed.action_id, typed.confirmation) == (card.action_id, card.confirmation):
                         return typed_answer(typed.text)
 
+        async def show(line: str) -> None:
+            with suppress(*_HANG_UPS):
+                await _send(stream, {"progress": line})
+
         async def read_until_hang_up() -> None:
             with suppress(*_HANG_UPS):
                 while True:
@@ -137,7 +146,7 @@ class Server:
                 try:
                     reply: dict[str, Any] = {
                         "result": await self._questions.ask(
-                            request.text, request.allow, confirm if request.can_confirm else None
+                            request.text, request.allow, confirm if request.can_confirm else None, show
                         )
                     }
                 except VoicedError as error:

@@ -7,7 +7,9 @@ from anyio.abc import TaskGroup
 
 from voiced.brake import Brake, Reason, Stop
 from voiced.config import Config
+from voiced.conversation.alarms import ring_when_due
 from voiced.conversation.approval import SpokenAsker
+from voiced.conversation.asides import ASIDES, Asides
 from voiced.conversation.attention import Attention
 from voiced.conversation.pauses import Pauses
 from voiced.conversation.prompts import Prompts
@@ -17,24 +19,28 @@ from voiced.conversation.tasks import Task, Tasks
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted, Talk
 from voiced.speech.voice import Voice
+from voiced.tools.reminders import Reminders
 
 logger = logging.getLogger(__name__)
 
 
 class Conversation:
-    def __init__(self, group: TaskGroup, config: Config, brake: Brake, tasks: Tasks, voice: Voice) -> None:
+    def __init__(
+        self, group: TaskGroup, config: Config, brake: Brake, tasks: Tasks, asides: Asides, voice: Voice
+    ) -> None:
         self._config, self._brake, self._tasks, self._voice = config, brake, tasks, voice
         self._lines, self._router, self._attention = config.locale.lines, Router.of(config), Attention(config)
-        self._prompts = Prompts(group, brake, voice)
+        self._asides, self._prompts = asides, Prompts(group, brake, voice)
+        asides.govern(voice)
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
-        self._asker = SpokenAsker(self._prompts, self._lines)
+        self._asker = SpokenAsker(self._prompts, config.locale)
         self._early: Task | None = None
         self._guesses: tuple[int, list[Task]] = (0, [])  # the early requests of one utterance
         self._interrupter = 0  # whoever stopped a task is talking to voiced, with or without the wake phrase
         self._dead_up_to = 0  # a stop ends the requests in these utterances, though they are not yet transcribed
         self._question_at_onset: tuple[int, object] = (0, None)
-        self._is_model_asking = False
-        tasks.on_end = self._on_task_end
+        self._was_question = False
+        tasks.on_end, tasks.halt = self._on_task_end, self.stop
 
     @property
     def is_busy(self) -> bool:
@@ -45,6 +51,10 @@ class Conversation:
         return any(task is not self._early for task in self._tasks.live)
 
     @property
+    def _is_answering(self) -> bool:
+        return any(task.is_spoken and task.output.answer.strip() for task in self._tasks.live[:1])
+
+    @property
     def is_settled(self) -> bool:
         """Nothing more will happen unless the user acts."""
         return not self._prompts.is_speaking and (not self._tasks.live or self._brake.state == "paused")
@@ -52,6 +62,9 @@ class Conversation:
     @property
     def awaits_answer(self) -> bool:
         return self._prompts.whole_question is not None
+
+    async def ring(self, reminders: Reminders) -> None:
+        await ring_when_due(reminders, self._prompts, self._config.locale)
 
     def is_addressed(self, text: str) -> bool:
         is_invited = self._attention.is_open(self._attention.latest) and not self._has_task
@@ -88,14 +101,8 @@ class Conversation:
         self._early = None
         is_heard = stop.source == "voice" or any(task.is_spoken for task in stopped)
         if (stopped or was_speaking) and is_heard and stop.source != "shutdown":
-            self._give_receipt(stopped)
+            self._give_receipt(stopped, stop.reason or "")
         return bool(stopped)
-
-    def stop_task(self, trace_id: str) -> bool:
-        found = [task for task in self._tasks.live if task.trace.id.startswith(trace_id)]
-        for task in found:
-            self._tasks.stop_one(task)
-        return bool(found)
 
     def pause(self) -> bool:
         if self._tasks.live:
@@ -109,8 +116,8 @@ class Conversation:
         tasks = [{"trace_id": task.trace.id, "question": task.turn.question} for task in self._tasks.live]
         return {"state": self._brake.state if tasks else "idle", "tasks": tasks}
 
-    def _give_receipt(self, tasks: list[Task]) -> None:
-        self._prompts.say(receipt([task.trace for task in tasks], self._config.locale))
+    def _give_receipt(self, tasks: list[Task], reason: str = "") -> None:
+        self._prompts.say(reason + receipt([task.trace for task in tasks], self._config.locale))
 
     def _on_onset(self, onset: Onset) -> None:
         self._brake.shut(Reason.VOICE)
@@ -170,6 +177,7 @@ class Conversation:
     def _obey(self, intent: Intent, heard: Heard, *, is_open: bool) -> bool:
         # A television must neither approve anything nor undo a stop.
         is_the_user = not heard.over_talk or intent.is_woken or not self._config.wake_phrases
+        is_invited = is_open or intent.is_woken
         match intent.command:
             case Command.STOP:
                 has_stopped = bool(heard.stop) or self.stop(Stop("voice"), spare=heard.utterance)
@@ -180,7 +188,17 @@ class Conversation:
             case Command.PAUSE:
                 return self.pause()
             case Command.RESUME:
-                return self.resume() or (is_the_user and bool(self._tasks.take_up_again(self._asker, self._voice)))
+                if self.resume() or (is_the_user and self._tasks.take_up_again(self._asker, self._voice)):
+                    return True
+            case Command.REPEAT if self._prompts.is_asking:
+                self._prompts.answer(Command.REPEAT)
+                return True
+            case Command.REPEAT if is_the_user and (is_invited or self._is_answering):
+                self._request(self._config.locale.words.repeat[0])
+                return True
+            case command if command in ASIDES and is_the_user and (is_invited or self.is_busy):
+                self._prompts.say(self._asides.answer(command))
+                return True
             case command if command in ANSWERS and self._prompts.is_asking:
                 # Speech that began while the question still played could be its own echo.
                 question = self._prompts.whole_question
@@ -190,19 +208,19 @@ class Conversation:
                 if is_counted := is_reply or command is Command.NO or Reason.UNSURE in self._brake.reasons:
                     self._prompts.answer(command)
                 return is_counted
-            case command if (
-                command in ANSWERS and self._is_model_asking and (is_open or intent.is_woken) and not self.is_busy
-            ):
-                self._request(heard.text)
-                return True
-        return False
+        # What is left of these is a reply to the last answer.
+        is_reply = intent.command is Command.KEEP or (
+            self._was_question and intent.command in (*ANSWERS, Command.RESUME)
+        )
+        if is_reply := is_reply and is_invited and not self.is_busy:
+            self._request(intent.words or heard.text)
+        return is_reply
 
     def _request(self, question: str) -> None:
         self._attention.close()
         for task in self._tasks.live[:1]:
-            is_answering = task.is_spoken and bool(task.output.answer.strip())
             # Behind a paused task, or one that waits for a yes, the new one would never start.
-            if is_answering or self._brake.state == "paused" or self._prompts.is_asking:
+            if self._is_answering or self._brake.state == "paused" or self._prompts.is_asking:
                 task.cancel("replaced")
                 self._pauses.resume()
         try:
@@ -222,4 +240,4 @@ class Conversation:
             logger.info("Task %s: %s. `voiced log %s` shows it.", task.trace.id, task.status, task.trace.id)
         if task.is_spoken and task.status in ("done", "failed"):
             self._attention.expect_follow_up()
-            self._is_model_asking = task.output.answer.rstrip().endswith(("?", "？"))
+            self._was_question = task.output.answer.rstrip().endswith(("?", "？"))

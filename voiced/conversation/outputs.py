@@ -1,27 +1,10 @@
-"""The two ways out for an answer: as text, or aloud."""
+"""An answer that is spoken."""
 
+from voiced.agent.turn import Output
 from voiced.speech.voice import Speech
 
 
-class WrittenOutput:
-    def __init__(self) -> None:
-        self.answer = ""
-
-    @property
-    def delivered(self) -> str:
-        return self.answer
-
-    def write(self, text: str) -> None:
-        self.answer += text
-
-    def looking(self) -> None:
-        self.answer = ""
-
-    async def finish(self) -> None:
-        pass
-
-
-class SpokenOutput(WrittenOutput):
+class SpokenOutput(Output):
     def __init__(self, speech: Speech, looking_line: str) -> None:
         super().__init__()
         self.speech, self._looking_line = speech, looking_line

@@ -47,6 +47,11 @@ class Prompts:
 
     async def ask(self, text: str, patience_s: float) -> Command | None:
         """The answer, or None if none came in time after the question was put."""
+        while (answer := await self._ask_once(text, patience_s)) is Command.REPEAT:
+            pass
+        return answer
+
+    async def _ask_once(self, text: str, patience_s: float) -> Command | None:
         token = self._brake.token()
         self._questions.append(question := _Question(self.say(text, token)))
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from voiced.config import Config
@@ -26,10 +26,17 @@ class Command(Enum):
     ONCE = auto()
     WHOLE_TASK = auto()
     ALWAYS = auto()
+    KEEP = auto()
+    REPEAT = auto()
+    PROGRESS = auto()
+    LOUDER = auto()
+    QUIETER = auto()
+    SLOWER = auto()
+    FASTER = auto()
     YES = auto()
 
 
-_APPROVALS = {Command.YES, Command.ONCE, Command.WHOLE_TASK, Command.ALWAYS}
+_APPROVALS = {Command.YES, Command.ONCE, Command.WHOLE_TASK, Command.ALWAYS, Command.KEEP}
 ANSWERS = {*_APPROVALS, Command.NO, Command.LATER}
 
 
@@ -38,6 +45,7 @@ class Intent:
     command: Command | None = None
     request: str | None = None
     is_woken: bool = False
+    words: str = field(default="", compare=False)  # a command as it was said, without the wake phrase
 
 
 class Router:
@@ -46,6 +54,9 @@ class Router:
         kinds = {Command.PAUSE: words.pause, Command.RESUME: words.resume, Command.NO: words.no, Command.YES: words.yes}
         kinds |= {Command.LATER: words.later, Command.ONCE: words.once}
         kinds |= {Command.WHOLE_TASK: words.whole_task, Command.ALWAYS: words.always}
+        kinds |= {Command.KEEP: words.keep, Command.REPEAT: words.repeat, Command.PROGRESS: words.progress}
+        kinds |= {Command.LOUDER: words.louder, Command.QUIETER: words.quieter}
+        kinds |= {Command.SLOWER: words.slower, Command.FASTER: words.faster}
         known: list[tuple[str, Command | None]] = [
             (phrase, kind) for kind, phrases in kinds.items() for phrase in phrases
         ]
@@ -90,7 +101,7 @@ class Router:
         is_whole, commands, length = self._commands(heard, negated)
         command = min(commands, key=lambda kind: kind.value, default=None)
         if is_whole:
-            return Intent(command, None, is_woken)
+            return Intent(command, None, is_woken, text)
         if command is Command.PAUSE:
             request = self._if_asks(_from(text, heard[length].start)) if is_woken or is_open else None
             return Intent(None if request else command, request, is_woken)

@@ -1,5 +1,6 @@
 """Runs one task at a time, and records how each ended."""
 
+import functools
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,10 +9,11 @@ from typing import Any, Literal
 import anyio
 from anyio.abc import TaskGroup
 
-from voiced.agent.turn import Agent, Turn, TurnError
+from voiced.agent.supervisor import Supervisor
+from voiced.agent.turn import Agent, Output, Turn, TurnError, every_step
 from voiced.audit.trace import Trace
 from voiced.brake import Brake, Reason, Stop
-from voiced.conversation.outputs import SpokenOutput, WrittenOutput
+from voiced.conversation.outputs import SpokenOutput
 from voiced.errors import VoicedError, first_cause
 from voiced.gateway.approvals import Asker
 from voiced.gateway.permits import Permits
@@ -29,7 +31,7 @@ logger = logging.getLogger(__name__)
 @dataclass(eq=False)
 class Task:
     turn: Turn
-    output: WrittenOutput
+    output: Output
     status: Status | None = None
     error: str | None = None
     done: anyio.Event = field(default_factory=anyio.Event)
@@ -48,7 +50,8 @@ class Task:
 
     def report(self) -> dict[str, Any]:
         report = {"status": self.status, "answer": self.output.delivered.strip(), "trace_id": self.trace.id}
-        return {**report, "sources": self.turn.sources, **({"error": self.error} if self.error else {})}
+        extras = {"files": list(map(str, self.turn.files)), "error": self.error}
+        return {**report, "sources": self.turn.sources, **{name: value for name, value in extras.items() if value}}
 
 
 class Tasks:
@@ -57,6 +60,7 @@ class Tasks:
     ) -> None:
         self.on_end: Callable[[Task], None] | None = None
         self.permits_for = permits_for
+        self.halt: Callable[[Stop], object] = self.stop  # how the supervisor pulls the brake
         self._group, self._brake, self._agent, self._lines = group, brake, agent, lines
         self._last_stopped: tuple[float, Turn] | None = None
         self._queue: list[Task] = []
@@ -81,8 +85,14 @@ class Tasks:
         if len(self.live) > MAX_WAITING:
             raise VoicedError(f"{MAX_WAITING} questions are already waiting. Ask again when some are answered.")
         token, permits = self._brake.token(), self.permits_for(asker)
-        output = SpokenOutput(Speech(voice, token, is_prompt=False), self._lines.looking) if voice else WrittenOutput()
+        output = (
+            SpokenOutput(Speech(voice, token, is_prompt=False, trace=permits.trace), self._lines.looking)
+            if voice
+            else Output()
+        )
         task = Task(Turn(question, token, permits, output, anyio.Event()), output)
+        permits.take_question(question)
+        task.trace.watcher = Supervisor(functools.partial(self._halt, task))
         source, resumed = "voice" if voice else "text", resumes and resumes.permits.trace.id
         task.trace.record("input", text=question, source=source, early=is_early, resumes=resumed)
         task.turn.resumes, self._last_stopped = resumes, None
@@ -107,7 +117,7 @@ class Tasks:
         self._brake.stop()
         for task in stopped:
             task.status = "stopped"
-            task.trace.record("stop", source=stop.source, phrase=stop.phrase, audio_s=stop.audio_s)
+            task.trace.record("stop", source=stop.source, phrase=stop.phrase, audio_s=stop.audio_s, reason=stop.reason)
         if stopped and stopped[0].turn.ended.is_set():
             self._last_stopped = anyio.current_time(), stopped[0].turn
         return stopped
@@ -115,6 +125,23 @@ class Tasks:
     def stop_one(self, task: Task) -> None:
         task.trace.record("stop", source="command", phrase=None, audio_s=None)
         task.cancel("stopped")
+
+    def stop_by_id(self, task_id: str) -> bool:
+        """Ends one task, or one sub-task with its own sub-tasks, and nothing else."""
+        for task in self.live:
+            if task.trace.id.startswith(task_id):
+                self.stop_one(task)
+                return True
+            for step in every_step(task.turn.steps):
+                if step.task_id == task_id and step.status in ("waiting", "running"):
+                    step.token.cancel()
+                    return True
+        return False
+
+    def _halt(self, task: Task, rule: str) -> None:
+        if not task.turn.token.cancelled:
+            task.error = self._lines.halted[rule]
+            self.halt(Stop("supervisor", reason=task.error))
 
     async def _run(self, task: Task, ahead: tuple[Task, ...]) -> None:
         try:
@@ -150,12 +177,19 @@ class Tasks:
         task.status = task.status or "stopped"
         if task.status == "needs_approval":
             cards = task.turn.permits.consent.unasked
-            options = dict.fromkeys("--wait" if card.level == "S3" else f"--allow {card.host}" for card in cards)
+            options = dict.fromkeys(
+                "--wait" if card.level == "S3" else f"--allow {host}" for card in cards for host in card.host.split()
+            )
             task.error = f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
         task.turn.permits.consent.close()
         report = task.report()
         task.trace.record(
-            "end", status=task.status, text=report["answer"], error=task.error, sent=dict(task.trace.departures)
+            "end",
+            status=task.status,
+            text=report["answer"],
+            error=task.error,
+            files=report.get("files"),
+            sent=dict(task.trace.departures),
         )
         self._queue.remove(task)
         if not self.live:

@@ -3,8 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+import anyio
+
+from voiced.agent.wording import progress
 from voiced.brake import Stop
 from voiced.config import Config
+from voiced.conversation.asides import ASIDES, Asides
 from voiced.conversation.routing import Command, Router
 from voiced.conversation.tasks import Tasks
 from voiced.errors import VoicedError
@@ -14,6 +18,9 @@ from voiced.gateway.sites import SiteList
 
 MAX_QUESTION_CHARS = 4000
 
+_PROGRESS_S = 0.25
+
+ShowProgress = Callable[[str], Awaitable[None]]
 Confirm = Callable[[Card], Awaitable[Answer]]
 
 _SCOPES = {"y": Scope.PATTERN, "yes": Scope.PATTERN, "once": Scope.ACTION, "task": Scope.TASK, "always": Scope.ALWAYS}
@@ -21,6 +28,8 @@ _SCOPES = {"y": Scope.PATTERN, "yes": Scope.PATTERN, "once": Scope.ACTION, "task
 
 def typed_answer(line: str) -> Answer:
     word = line.strip().lower()
+    if word == "keep":
+        return Answer(Decision.APPROVED, "terminal", into_library=True)
     if word in _SCOPES:
         return Answer(Decision.APPROVED, "terminal", _SCOPES[word])
     return Answer(Decision.DEFERRED if word == "later" else Decision.DENIED, "terminal")
@@ -34,25 +43,34 @@ class TypedAsker:
         self._hosts, self._allowed, self._confirm = allowed_hosts, SiteList.of(allowed_hosts), confirm
 
     async def ask(self, card: Card) -> Answer:
-        is_allowed = card.host in self._hosts if card.kind == "tool" else self._allowed.find(parse_url(card.url))
+        targets = [line.target for line in card.impact] or [card.host]
+        is_web = card.kind not in ("tool", "plan")
+        is_allowed = all(map(self._covers, targets)) or (is_web and self._allowed.find(parse_url(card.url)))
         if is_allowed and card.level == "S2":
             return Answer(Decision.APPROVED, "terminal", reason="--allow")
         return await self._confirm(card) if self._confirm else Answer(Decision.NOBODY_TO_ASK, "terminal")
+
+    def _covers(self, target: str) -> bool:
+        return target in self._hosts or ("*" not in target and bool(self._allowed.find(parse_url(f"http://{target}"))))
 
     async def tell(self, notice: Notice) -> None:
         """The card on the terminal has said it already."""
 
 
 class TypedQuestions:
-    def __init__(self, config: Config, tasks: Tasks, stop: Callable[[Stop], object]) -> None:
-        self._tasks, self._stop, self._lines = tasks, stop, config.locale.lines
-        self._router = Router.of(config)
+    def __init__(self, config: Config, tasks: Tasks, asides: Asides, stop: Callable[[Stop], object]) -> None:
+        self._tasks, self._asides, self._stop, self._lines = tasks, asides, stop, config.locale.lines
+        self._router, self._language = Router.of(config), config.locale
 
-    async def ask(self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None) -> dict[str, Any]:
+    async def ask(
+        self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None, show: ShowProgress | None = None
+    ) -> dict[str, Any]:
         """Cancelling this call stops the task."""
         if not text.strip() or len(text) > MAX_QUESTION_CHARS:
             raise VoicedError(f"A question must have 1 to {MAX_QUESTION_CHARS} characters.")
         asker, intent = TypedAsker(allowed_hosts, confirm), self._router.route(text, is_open=True)
+        if intent.command in ASIDES:
+            return {"status": "done", "answer": self._asides.answer(intent.command), "trace_id": None, "sources": []}
         if intent.command is Command.STOP:
             self._stop(Stop("command"))
             if not intent.request:
@@ -60,7 +78,12 @@ class TypedQuestions:
         task = self._tasks.take_up_again(asker) if intent.command is Command.RESUME else None
         task = task or self._tasks.submit(intent.request or text, asker)
         try:
-            await task.done.wait()
+            shown = ""
+            while not task.done.is_set():
+                with anyio.move_on_after(_PROGRESS_S if show else None):
+                    await task.done.wait()
+                if show and task.turn.steps and shown != (shown := progress(task.turn.steps, 0, self._language)):
+                    await show(shown)
         finally:
             if not task.turn.token.cancelled and not task.done.is_set():
                 self._tasks.stop_one(task)

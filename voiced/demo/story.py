@@ -1,4 +1,4 @@
-"""Plays recorded speech through the real pipeline twice: to the full answer, and with a stop in the middle."""
+"""Plays recorded speech through the real pipeline: a question with and without a stop, or two requests for tables."""
 
 import logging
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import anyio
 from rich.console import Console
+from rich.markdown import Markdown
 from rich.table import Table
 from rich.text import Text
 
@@ -18,25 +19,28 @@ from voiced.audio.samples import RATE_HZ
 from voiced.audit.timeline import read_task, timeline
 from voiced.config import Config, Search, Site
 from voiced.daemon import open_daemon
-from voiced.demo.site import GUIDE_PATH, DemoSite, serve
+from voiced.demo.pages import GUIDE_PATH
+from voiced.demo.site import DemoSite, serve
 from voiced.errors import VoicedError
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
+from voiced.tools import sheets
 
 _RECORDINGS = Path(__file__).parent / "recordings"
 _STYLES = {"hold": "yellow", "stop": "bold red", "ask": "green", "approval": "green", "input": "bold", "end": "bold"}
 
 
-def tell() -> None:
+def tell(story: str) -> None:
     with serve() as site, tempfile.TemporaryDirectory(prefix="voiced-demo-") as folder:
         config = Config(
-            search=Search(provider="searxng", base_url=site.url),
+            search=Search(provider="searxng", base_url=site.url, sources=[site.url] * (story == "tables")),
             sites=[Site(host="127.0.0.1", min_interval_s=0, name="市人社局网站")],
         )
         fetch_models(config)
         # The daemon would point to `voiced log`, and this log is thrown away.
         logging.getLogger("voiced").setLevel(logging.WARNING)
-        anyio.run(_Story(site, Path(folder)).tell, config)
+        teller = _Story(site, Path(folder))
+        anyio.run(teller.tables if story == "tables" else teller.stop, config)
 
 
 class _Story:
@@ -44,14 +48,23 @@ class _Story:
         self._site, self._state_folder = site, state_folder
         self._console, self._microphone = Console(highlight=False), Recording()
         self._is_aloud = _has_speaker()
-
-    async def tell(self, config: Config) -> None:
         how = "aloud" if self._is_aloud else "silently, as there is no speaker"
         self._console.print(f"The site is invented and the user's voice is synthetic. Playing in real time, {how}.")
-        await self._act(config, "1. A question, and its answer", with_stop=False)
+
+    async def tables(self, config: Config) -> None:
+        for count, (title, recording) in enumerate(
+            [("Last month's policies", "table"), ("The latest name list", "names")], 1
+        ):
+            await self._act(config, f"{count}. {title}", recording)
+            if len(tables := sheets.saved(paths.table_folder(self._state_folder))) < count:
+                raise VoicedError("The demo went wrong: no table was saved. The timeline above shows where.")
+            self._console.print(Markdown(await anyio.Path(tables[0].with_suffix(".md")).read_text("utf-8")))
+
+    async def stop(self, config: Config) -> None:
+        await self._act(config, "1. A question, and its answer", "question")
         if not self._guide_was_asked_for():
             raise VoicedError("The demo went wrong: the guide was never fetched. The timeline above shows where.")
-        onset, end = await self._act(config, "2. The same question, and 刹车 in the middle", with_stop=True)
+        onset, end = await self._act(config, "2. The same question, and 刹车 in the middle", "question", with_stop=True)
         if (closed := self._site.hung_up_at) is None or self._guide_was_asked_for():
             raise VoicedError("The demo went wrong: the stop did not take effect. The timeline above shows where.")
         self._console.print(
@@ -59,13 +72,13 @@ class _Story:
             " and the guide was never asked for."
         )
 
-    async def _act(self, config: Config, title: str, *, with_stop: bool) -> tuple[float, float]:
+    async def _act(self, config: Config, title: str, recording: str, *, with_stop: bool = False) -> tuple[float, float]:
         """Returns when the user's last sentence began and ended."""
         self._site.forget()
         self._console.print(f"\n[bold]{title}[/]")
         sink = None if self._is_aloud else lambda samples: None
         async with open_daemon(config, self._state_folder, Proxies({}), self._microphone, sink) as daemon:
-            sentence = await self._say("question.flac")
+            sentence = await self._say(f"{recording}.flac")
             await daemon.until(lambda: daemon.conversation.awaits_answer or daemon.has_played_out(self._microphone))
             await self._say("yes.flac")
             if with_stop and await anyio.to_thread.run_sync(self._site.download_began.wait, 60):
@@ -87,12 +100,14 @@ class _Story:
         return any(GUIDE_PATH in what for _, what in self._site.seen)
 
     def _show(self, stop_sentence: tuple[float, float] | None) -> None:
+        events = read_task(paths.audit_folder(self._state_folder), "")
+        has_plan = any(event["event"] == "plan" for event in events)
         rows = [
             (at, Text(f"{name}: {detail.replace(self._site.url, '')}", _STYLES.get(name, "")), Text())
-            for at, name, detail in timeline(read_task(paths.audit_folder(self._state_folder), ""))
-            if name not in ("sent", "intent", "release")
+            for at, name, detail in timeline(events)
+            if name not in ("sent", "intent", "release") and (name not in ("action", "result", "step") or not has_plan)
         ]
-        rows += [(at, Text(), Text(what, "cyan")) for at, what in self._site.seen]
+        rows += [(at, Text(), Text(what, "cyan")) for at, what in self._site.seen if not has_plan or "GET" in what]
         marks = ("the user begins to say stop", "the user's sentence ends")
         rows += [
             (at, Text(f"({mark})", "italic"), Text()) for at, mark in zip(stop_sentence or (), marks, strict=False)

@@ -6,10 +6,11 @@ from typing import Literal, Protocol
 
 import anyio
 
+from voiced.config import Level
 from voiced.errors import VoicedError
-from voiced.gateway.rules import Boundary, Level
+from voiced.gateway.rules import Boundary
 
-Channel = Literal["voice", "terminal", "command"]
+Channel = Literal["voice", "terminal", "command", "panel"]
 Notice = Literal["second_channel", "sending", "dropped"]
 
 
@@ -25,6 +26,7 @@ class Scope(StrEnum):
     PATTERN = "pattern"  # this host and method, within the task
     TASK = "task"
     ALWAYS = "always"
+    PLAN = "plan"  # what a plan's card showed; no answer names this scope itself
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,18 @@ class Answer:
     channel: Channel
     scope: Scope = Scope.PATTERN
     reason: str | None = None
+    into_library: bool | None = None  # the card's two flags; None leaves one as the card had it
+    may_hold_personal_data: bool | None = None
+
+
+@dataclass(frozen=True)
+class Impact:
+    """One line of a plan's impact list."""
+
+    level: Level
+    target: str  # a host pattern, or a tool that does its own I/O
+    name: str  # how to say it aloud
+    interval_s: float = 0
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,8 @@ class Card:
     may_hold_personal_data: bool = False
     pages: int = 1  # how many an approval covers
     is_crawl: bool = False
+    is_composed: bool = False  # the address is in no question, search result or page, so it could carry anything
+    impact: tuple[Impact, ...] = ()  # a plan's
     confirmation: int = 1  # an S3 action needs two
 
 
@@ -103,6 +119,8 @@ class Approvals:
         if action_id is None and (len(found) > 1 or (is_yes and card.level == "S3")):
             ids = ", ".join(pending.card.action_id for pending in found)
             raise VoicedError(f"Name the action: {ids}. `voiced approvals` shows what it would do.")
+        if answer.scope is Scope.PLAN:
+            raise VoicedError("The scope must be action, pattern, task or always.")
         if answer.scope is Scope.ALWAYS and not is_yes:
             raise VoicedError("Only an approval is remembered. To refuse a host for good, add it to deny.hosts.")
         if is_yes and answer.channel == found[0].not_by:

@@ -6,9 +6,9 @@ import anyio
 
 from voiced.audit.actions import Action
 from voiced.audit.store import Store
-from voiced.brake import Brake
+from voiced.brake import Brake, Underway
 from voiced.config import Config
-from voiced.errors import DeferredError, RefusedError
+from voiced.errors import DeferredError, DeniedError
 from voiced.gateway.approvals import Answer, Approvals, Asker, Card, Channel, Decision, Pending, Scope
 
 PAGES_PER_APPROVAL = 5  # more than this is a crawl, which is asked about by itself
@@ -24,32 +24,51 @@ class Consent:
     def __init__(self, asker: Asker, brake: Brake, approvals: Approvals, store: Store, config: Config) -> None:
         self.asker = asker
         self.unasked: list[Card] = []  # nobody could be asked about these
-        self._brake, self._approvals, self._store, self._config = brake, approvals, store, config
+        self._approvals, self._store, self._config = approvals, store, config
         self._answers: dict[_Key, Answer] = {}
         self._deferred: dict[_Key, Pending] = {}
         self._due_again: set[_Key] = set()
         self._pages: set[str] = set()
+        self._for_library: dict[str, bool] = {}  # by address
         self._one_question = anyio.Lock()
-        self._waits = 0
+        self.waits = Underway(brake)  # the user's time counts toward no budget
 
-    def is_waiting(self) -> bool:
-        """The user's time counts toward no budget."""
-        return self._waits > 0
+    def lets_into_library(self, url: str) -> bool:
+        return self._for_library.get(url, False)
 
-    def wait(self, change: int) -> None:
-        self._waits += change
-        self._brake.recount()
+    def note_for_library(self, card: Card, answer: Answer | None = None) -> None:
+        """A page that the user has marked as personal stays out, whatever else they said."""
+        said = answer.into_library if answer else None
+        is_personal = answer and answer.may_hold_personal_data
+        self._for_library[card.url] = (card.into_library if said is None else said) and not is_personal
 
-    async def for_read(self, action: Action, card: Card) -> None:
-        """Approves the action or raises. Work that is already approved does not queue behind a question."""
-        answer = self._standing(card)
-        if answer is None:
+    async def for_read(self, action: Action, card: Card, plan: Answer | None, *, is_budgeted: bool) -> None:
+        """Approves the action or raises. Work that is already approved does not queue behind a question.
+
+        `plan` is the answer to a plan that covers it. `is_budgeted`: a plan counts its pages, so it is no crawl.
+        """
+
+        def standing() -> Answer | None:
+            return (self._answer_for(card) or plan) if is_budgeted else self._standing(card)
+
+        if (answer := standing()) is None:
             async with self._one_question:
-                while (answer := self._standing(card)) is None:
+                while (answer := standing()) is None:
                     await self._settle(action, card)
         self._obey(action, card, answer)
-        if card.kind == "page":
+        self.note_for_library(card, answer)
+        if card.kind == "page" and not is_budgeted:
             self._pages.add(card.url)
+
+    async def for_plan(self, action: Action, card: Card) -> Answer:
+        """One question for a whole plan, or for more than it was given. Only a no is kept, for the same plan."""
+        key = ("plan", repr(card.impact), str(card.is_crawl))
+        async with self._one_question:
+            answer = self._answers.get(key) or await self._ask(action, card, key)
+        if answer.decision is not Decision.APPROVED:
+            self._answers[key] = answer
+            raise _refusal(action, card, answer)
+        return replace(answer, scope=Scope.PLAN)
 
     async def for_write(self, action: Action, card: Card) -> None:
         """Two confirmations, which no scope and no earlier answer replaces."""
@@ -83,7 +102,10 @@ class Consent:
         return self._answers.get(_CRAWL) if answer and answer.decision is Decision.APPROVED and is_more else answer
 
     def _answer_for(self, card: Card) -> Answer | None:
-        return next((self._answers[key] for key in _keys(card).values() if key in self._answers), None)
+        found = next((self._answers[key] for key in _keys(card).values() if key in self._answers), None)
+        is_blanket = found and found.scope is Scope.TASK and found.decision is Decision.APPROVED
+        # A page could have dictated a composed address, so its host needs the user's own word.
+        return None if is_blanket and card.is_composed else found
 
     async def _settle(self, action: Action, card: Card) -> None:
         keys = _keys(card)
@@ -100,6 +122,8 @@ class Consent:
             if answer.scope is Scope.ALWAYS and answer.decision is Decision.APPROVED:
                 await anyio.to_thread.run_sync(self._store.remember, card.host, card.method)
             self._answers[keys[answer.scope]] = answer
+            if answer.scope is Scope.TASK:
+                self._answers[keys[Scope.PATTERN]] = replace(answer, scope=Scope.PATTERN)
 
     async def _ask(self, action: Action, card: Card, key: _Key, not_by: Channel | None = None) -> Answer:
         """Raises the first time that the user puts the question off. The second time, that is a no."""
@@ -140,15 +164,14 @@ class Consent:
             pending.give(Answer(Decision.DENIED, self.asker.channel, reason="no second confirmation"))
 
         self._approvals.pending.append(pending)
-        self.wait(+1)
         try:
-            async with anyio.create_task_group() as group:
-                group.start_soon(ask_own_user)
-                await pending.answered.wait()
-                group.cancel_scope.cancel()
+            with self.waits:
+                async with anyio.create_task_group() as group:
+                    group.start_soon(ask_own_user)
+                    await pending.answered.wait()
+                    group.cancel_scope.cancel()
         finally:
             self._approvals.pending.remove(pending)
-            self.wait(-1)
         # An answer and a stop can come in the same step, and then the stop wins.
         await anyio.lowlevel.checkpoint_if_cancelled()
         assert pending.answer
@@ -156,15 +179,20 @@ class Consent:
 
     def _obey(self, action: Action, card: Card, answer: Answer) -> None:
         if answer.decision is not Decision.APPROVED:
-            action.approval = answer.decision
-            why = "Nobody could be asked about" if answer.decision is Decision.NOBODY_TO_ASK else "The user denied"
-            reason = f" ({answer.reason})" if answer.reason else ""
-            raise RefusedError(f"{why} {card.method} {card.host}{reason}. Do not propose it again in this task.")
+            raise _refusal(action, card, answer)
         action.approve(answer.scope)
 
 
+def _refusal(action: Action, card: Card, answer: Answer) -> DeniedError:
+    action.approval = answer.decision
+    why = "Nobody could be asked about" if answer.decision is Decision.NOBODY_TO_ASK else "The user denied"
+    reason = f" ({answer.reason})" if answer.reason else ""
+    return DeniedError(f"{why} {card.method} {card.host}{reason}. Do not propose it again in this task.")
+
+
 def _covers(answered: Card, answer: Answer, card: Card) -> bool:
-    return answered.confirmation == card.confirmation and _keys(answered)[answer.scope] == _keys(card)[answer.scope]
+    is_same = answered.confirmation == card.confirmation and (card.kind != "plan" or card.pages <= answered.pages)
+    return is_same and _keys(answered)[answer.scope] == _keys(card)[answer.scope]
 
 
 def _keys(card: Card) -> dict[Scope, _Key]:

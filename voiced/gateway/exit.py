@@ -16,7 +16,8 @@ from voiced.config import Config, Kind, Site
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
 from voiced.gateway.addresses import host_of, is_local, parse_url
-from voiced.gateway.approvals import Card
+from voiced.gateway.approvals import Card, Impact
+from voiced.gateway.grant import USUAL_REQUEST_S
 from voiced.gateway.pace import AT_ONCE, Pace
 from voiced.gateway.permits import Permits
 from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
@@ -27,7 +28,6 @@ MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _WORTH_A_RETRY = (429, 502, 503, 504)
 _KINDS: dict[str, Kind] = {"page": "read", "robots": "read", "search": "search", "write": "write"}
-_USUAL_REQUEST_S = 1
 
 
 class _BrokenConnectionError(FetchError):
@@ -52,6 +52,7 @@ class _Hop:
     service: Site | None = None  # a server that the user configured, or a built-in one
     redirects: tuple[str, ...] = ()
     is_retry: bool = False
+    is_composed: bool = False
     for_page: tuple[str, str] | None = None  # for robots.txt: the page's host, and its approval
 
 
@@ -63,7 +64,10 @@ class Exit:
 
     async def get(self, caller: Caller, address: str, **content: Any) -> Reply:
         """Reads from a listed site. Each redirect is checked afresh, and carries none of the caller's headers."""
-        return await self._follow(caller, _Hop("page", self._first_request(caller, "GET", address, content)))
+        request = self._first_request(caller, "GET", address, content)
+        is_known = address in caller.permits.purse.addresses and not content.get("params")
+        is_composed = "*" in caller.boundary.hosts and not is_known
+        return await self._follow(caller, _Hop("page", request, is_composed=is_composed))
 
     async def search(self, caller: Caller, service: Site, method: str, address: str, **content: Any) -> Reply:
         """Redirects are not followed, since the request may carry a key."""
@@ -74,6 +78,15 @@ class Exit:
     async def write(self, caller: Caller, service: Site | None, method: str, address: str, **content: Any) -> Reply:
         """Always S3. It is neither redirected nor retried."""
         return await self._send(caller, _Hop("write", self._first_request(caller, method, address, content), service))
+
+    def impact(self, pattern: str, site: Site) -> Impact:
+        return Impact(
+            site.level, pattern, site.name or pattern.removeprefix("*.").removeprefix("www."), self._interval_s(site)
+        )
+
+    def _interval_s(self, site: Site) -> float:
+        per_minute = self._config.source_types[site.source_type].per_minute
+        return max(site.min_interval_s, 60 / per_minute if per_minute else 0)
 
     def _first_request(self, caller: Caller, method: str, address: str, content: dict[str, Any]) -> httpx.Request:
         caller.requests += 1
@@ -90,7 +103,7 @@ class Exit:
                 if hop.kind == "robots":
                     break  # RFC 9309 lets this count as no file at all
                 raise FetchError(f"{passed[0]} redirects in a loop, or more than {MAX_REDIRECTS} times.")
-            hop = replace(hop, request=_request("GET", url), redirects=passed)
+            hop = replace(hop, request=_request("GET", url), redirects=passed, is_composed=False)
         return reply
 
     async def _retried(self, caller: Caller, hop: _Hop) -> Reply:
@@ -105,25 +118,29 @@ class Exit:
     async def _send(self, caller: Caller, hop: _Hop) -> Reply:
         permits, request, url, host = caller.permits, hop.request, hop.request.url, host_of(hop.request.url)
         is_new_page = hop.kind == "page" and not hop.redirects and not hop.is_retry
-        with recorded(permits.trace, hop.kind, method=request.method, url=_shown(hop)) as action:
+        origin = {"redirected_from": hop.redirects[-1]} if hop.redirects else {}
+        with recorded(permits.trace, hop.kind, method=request.method, url=_shown(hop), **origin) as action:
             self.rules.check(caller.boundary, _KINDS[hop.kind], url)
             site = hop.service or listed_site(url, await permits.sites())
+            if is_new_page and "*" in caller.boundary.hosts:
+                permits.check_host(url)
             permits.check_budget(is_new_page=is_new_page)
-            per_minute = self._config.source_types[site.source_type].per_minute
-            interval_s = max(site.min_interval_s, 60 / per_minute if per_minute else 0)
+            interval_s = self._interval_s(site)
             card = self._card(caller, hop, action, site, interval_s)
             action.level, action.may_be_private = card.level, bool(hop.service and site.level == "S1") or is_local(host)
             action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
-            if hop.kind == "page":
+            if card.robots == "disallowed":
                 self._robots.check_cached(url)  # spares the user a pointless question
             if hop.for_page and hop.for_page[0] == host:
                 action.approve(hop.for_page[1])
                 return await self._exchange(action, hop, permits, interval_s)
-            async with permits.cleared(action, card, f"{request.method} {url} ".encode() + request.read()) as key:
-                if hop.kind == "page":
+            async with permits.cleared(
+                action, card, lambda: f"{request.method} {url} ".encode() + request.read()
+            ) as key:
+                if hop.kind == "page" and not card.robots:
                     await self._check_robots(caller, action, url)
                 if is_new_page:
-                    permits.count_page()
+                    await permits.count_page(action)
                 if key:
                     request.headers["Idempotency-Key"] = key
                 return replace(await self._exchange(action, hop, permits, interval_s), idempotency_key=key)
@@ -159,7 +176,7 @@ class Exit:
                     f"Cannot fetch from {host}{route}: {error or type(error).__name__}."
                 ) from error
         action.outcome["bytes"] = len(body)
-        permits.bytes_left -= len(body) if is_whole else limit
+        permits.purse.bytes -= len(body) if is_whole else limit
         if not is_whole and not (hop.kind == "robots" and limit == robots.MAX_BYTES):
             bound = f"{MAX_BODY_BYTES // 10**6} MB" if limit == MAX_BODY_BYTES else "what is left of budget.max_bytes"
             raise (RefusedError if hop.kind == "robots" else FetchError)(f"The reply is larger than {bound}.")
@@ -180,7 +197,7 @@ class Exit:
             kind=hop.kind,
             method=hop.request.method,
             url=_shown(hop),
-            host=host,
+            host=hop.service.host if hop.service and hop.service.name else host,
             name=site.name or host.removeprefix("www."),
             parameters=caller.arguments,
             tool=caller.tool,
@@ -190,8 +207,10 @@ class Exit:
             depth=caller.permits.depth,
             redirects=hop.redirects,
             robots=self._robots.verdict(url) if hop.kind == "page" else None,
-            expected_s=round(max(self._pace(host).wait_s(interval_s), interval_s) + _USUAL_REQUEST_S, 1),
-            may_hold_personal_data=caller.boundary.sensitivity == "personal",
+            expected_s=round(max(self._pace(host).wait_s(interval_s), interval_s) + USUAL_REQUEST_S, 1),
+            into_library=site.library,
+            may_hold_personal_data=caller.boundary.sensitivity == "personal" or (hop.is_composed and bool(url.query)),
+            is_composed=hop.is_composed,
         )
 
 
@@ -204,7 +223,7 @@ def _request(method: str, url: httpx.URL, headers: dict[str, str] | None = None,
 
 
 def _body_limit(permits: Permits, hop: _Hop) -> int:
-    return min(robots.MAX_BYTES if hop.kind == "robots" else MAX_BODY_BYTES, permits.bytes_left)
+    return min(robots.MAX_BYTES if hop.kind == "robots" else MAX_BODY_BYTES, permits.purse.bytes)
 
 
 def _shown(hop: _Hop) -> str:

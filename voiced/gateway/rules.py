@@ -5,12 +5,11 @@ from typing import Literal
 
 import httpx
 
-from voiced.config import Config, Kind, Site
-from voiced.errors import RefusedError
-from voiced.gateway.addresses import host_of, is_local
+from voiced.config import Config, Kind, Level, Site
+from voiced.errors import BoundaryError
+from voiced.gateway.addresses import host_of
 from voiced.gateway.sites import SiteList
 
-Level = Literal["S0", "S1", "S2", "S3"]
 Sensitivity = Literal["public", "personal"]
 
 
@@ -34,25 +33,24 @@ class Rules:
 
     def check_kind(self, kind: Kind) -> None:
         if kind in self._deny.kinds or (self._allow.kinds is not None and kind not in self._allow.kinds):
-            raise RefusedError(f'The user\'s config forbids actions of the kind "{kind}".')
+            raise BoundaryError(f'The user\'s config forbids actions of the kind "{kind}".')
 
     def check(self, boundary: Boundary, kind: Kind, url: httpx.URL) -> None:
         host = host_of(url)
         self.check_kind(kind)
         if self._denied_hosts.find(url):
-            raise RefusedError(f"{host} is on the user's deny list.")
+            raise BoundaryError(f"{host} is on the user's deny list.")
         if boundary.level == "S0" or (kind == "write" and boundary.level != "S3"):
-            raise RefusedError(f"The tool is declared {boundary.level}, which does not allow a {kind} request.")
+            raise BoundaryError(f"The tool is declared {boundary.level}, which does not allow a {kind} request.")
         if not SiteList.of(boundary.hosts).find(url):
-            raise RefusedError(f"{host} is not among the hosts that the tool declared.")
+            raise BoundaryError(f"{host} is not among the hosts that the tool declared.")
 
     def is_reachable(self, url: httpx.URL, sites: SiteList) -> bool:
-        return bool(sites.find(url)) and not self._denied_hosts.find(url)
+        return bool(sites.listing(url)) and not self._denied_hosts.find(url)
 
 
 def listed_site(url: httpx.URL, sites: SiteList) -> Site:
-    host, site = host_of(url), sites.find(url)
-    # A wildcard stands for public sites, and must not open the user's own network.
-    if site is None or (is_local(host) and "*" in site.host):
-        raise RefusedError(f"{host} is not on the site list. The user can add it with `voiced allow {host}`.")
+    if (site := sites.listing(url)) is None:
+        host = host_of(url)
+        raise BoundaryError(f"{host} is not on the site list. The user can add it with `voiced allow {host}`.")
     return site

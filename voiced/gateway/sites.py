@@ -8,11 +8,12 @@ import httpx
 
 from voiced.config import Site
 from voiced.errors import VoicedError
-from voiced.gateway.addresses import host_of
+from voiced.gateway.addresses import host_of, is_local, parse_url
 
 
 class SiteList:
     def __init__(self, sites: Sequence[Site]) -> None:
+        self.sites = list(sites)
         # The most exact entry wins, wherever it stands in the list.
         self._patterns = sorted(
             ((*_split(site.host), site) for site in sites),
@@ -22,6 +23,21 @@ class SiteList:
     @classmethod
     def of(cls, patterns: Iterable[str]) -> "SiteList":
         return cls([Site.model_construct(host=pattern) for pattern in patterns])
+
+    @property
+    def patterns(self) -> list[str]:
+        return [site.host for site in self.sites]
+
+    def with_addresses(self, addresses: Iterable[str]) -> "SiteList":
+        """This list, and at S2 the host of each address that it does not reach yet."""
+        urls = map(parse_url, addresses)
+        added = [Site(host=url.netloc.decode()) for url in urls if not self.listing(url)]
+        return SiteList([*self.sites, *added])
+
+    def listing(self, url: httpx.URL) -> Site | None:
+        """As `find`, but a wildcard stands for public sites, and must not open the user's own network."""
+        site = self.find(url)
+        return None if site and "*" in site.host and is_local(host_of(url)) else site
 
     def find(self, url: httpx.URL) -> Site | None:
         host, port = host_of(url), url.port or (443 if url.scheme == "https" else 80)

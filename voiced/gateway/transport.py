@@ -14,7 +14,7 @@ import httpx2
 
 from voiced.audit.actions import current_action
 from voiced.brake import Brake
-from voiced.errors import RefusedError
+from voiced.errors import BoundaryError
 from voiced.gateway.addresses import Resolver, is_public, system_resolver
 from voiced.gateway.proxy import Proxies
 
@@ -56,7 +56,7 @@ class _GatedBackend:
             # Connecting to the very addresses that were checked leaves a second lookup no chance to differ.
             addresses = sorted(await self._resolve(host), key=lambda address: ":" in address)
             if private := [address for address in addresses if not is_public(address)]:
-                raise RefusedError(f"{host} is a public name, but leads to the private address {private[0]}.")
+                raise BoundaryError(f"{host} is a public name, but leads to the private address {private[0]}.")
         for address in addresses[:-1]:
             with suppress(Exception), anyio.move_on_after(_NEXT_ADDRESS_S):
                 return await self._connect(address, *args, **kwargs)
@@ -68,8 +68,11 @@ class _GatedBackend:
 
 
 @functools.cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()
+def _tls_context(only_p256: bool) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    if only_p256:
+        context.set_ecdh_curve("prime256v1")
+    return context
 
 
 class _Gated:
@@ -79,23 +82,32 @@ class _Gated:
 
     def __init__(self, brake: Brake, proxies: Proxies, resolve: Resolver = system_resolver) -> None:
         self._brake, self._proxies, self._resolve = brake, proxies, resolve
-        self._routes: dict[str | None, Any] = {}
+        self._routes: dict[tuple[str | None, bool], Any] = {}
+        self._needs_p256: set[str] = set()
         # The first route reads certificates and imports modules, which no request should spend the event loop on.
-        self._route(None)
+        self._route(None, only_p256=False)
 
     def proxy_for(self, url: Any) -> str | None:
         return self._proxies.choose(url.scheme, url.host, url.port or (443 if url.scheme == "https" else 80))
 
     async def handle_async_request(self, request: Any) -> Any:
-        return await self._route(self.proxy_for(request.url)).handle_async_request(request)
+        route = self._route(self.proxy_for(request.url), only_p256=request.url.host in self._needs_p256)
+        try:
+            return await route.handle_async_request(request)
+        except self.library.ConnectError as error:
+            # Some provincial sites garble their key share on every other curve. The one retry then gets through.
+            if "BAD_ECPOINT" in str(error):
+                self._needs_p256.add(request.url.host)
+            raise
 
-    def _route(self, proxy: str | None) -> Any:
-        if proxy not in self._routes:
-            route = self._routes[proxy] = self.library.AsyncHTTPTransport(verify=_tls_context(), proxy=proxy)
+    def _route(self, proxy: str | None, *, only_p256: bool) -> Any:
+        if (proxy, only_p256) not in self._routes:
+            route = self.library.AsyncHTTPTransport(verify=_tls_context(only_p256), proxy=proxy)
             # Neither library takes a network backend at this level.
             pool = route._pool
             pool._network_backend = _GatedBackend(pool._network_backend, self._brake, None if proxy else self._resolve)
-        return self._routes[proxy]
+            self._routes[proxy, only_p256] = route
+        return self._routes[proxy, only_p256]
 
     async def aclose(self) -> None:
         for route in self._routes.values():

@@ -24,5 +24,5 @@ def load_spotter(config: Config) -> Spotter:
 
 def load_transcriber(config: Config) -> Transcriber:
     words = config.locale.words
-    terms = (*config.wake_phrases, *config.vocabulary, words.pause[0], words.resume[0])
+    terms = (*config.wake_phrases, *config.vocabulary, *words.request_terms, words.pause[0], words.resume[0])
     return Transcriber(_whisper(config.stt.model, config.language, config.stt.device), terms, words)

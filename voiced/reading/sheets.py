@@ -29,7 +29,7 @@ def read_sheets(body: bytes) -> Document:
             for entry in book.sheets_metadata:
                 if entry.typ != SheetTypeEnum.WorkSheet or entry.visible != SheetVisibleEnum.Visible:
                     continue
-                sheet = book.get_sheet_by_name(entry.name)
+                sheet = book.get_sheet_by_name(entry.name, load_merged_cells=True)
                 cells += sheet.height * sheet.width
                 limits.refuse_above(limits.CELLS, cells, "table cells")
                 if table := grids.filled(map(Cell, row) for row in _unmerged(sheet)):

@@ -2,17 +2,23 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
 
 from voiced.audit.actions import current_action
 from voiced.brake import Brake, Token
-from voiced.config import host_pattern
+from voiced.config import Level, Site, host_pattern
+from voiced.errors import RefusedError
+from voiced.gateway.addresses import parse_url
 from voiced.gateway.exit import Caller, Exit
+from voiced.gateway.permits import Permits
 from voiced.gateway.replies import Reply
-from voiced.gateway.rules import Boundary, Level, Sensitivity
+from voiced.gateway.rules import Boundary, Sensitivity
 
 
 class Http:
@@ -26,6 +32,12 @@ class Http:
     ) -> Reply:
         return await self.exit.get(self.caller, url, params=params, headers=headers)
 
+    async def is_listed(self, url: str) -> bool:
+        """Whether the user's lists let any tool read this address."""
+        with suppress(RefusedError):
+            return self.exit.rules.is_reachable(parse_url(url), await self.caller.permits.sites())
+        return False
+
     async def post(
         self, url: str, *, json: object = None, content: bytes | None = None, headers: dict[str, str] | None = None
     ) -> Reply:
@@ -37,6 +49,10 @@ class Context:
     http: Http
     token: Token  # `token.cancelled` turns true on a stop, which also cancels the tool at its next await
     _brake: Brake
+
+    @property
+    def permits(self) -> Permits:
+        return self.http.caller.permits
 
     async def checkpoint(self) -> None:
         """Waits out a hold or a pause. Call it right before any effect that does not go through `http`."""
@@ -51,6 +67,36 @@ class Tool:
     arguments: type[BaseModel]
     function: Callable[..., Any]
     context_parameter: str | None
+    services: Sequence[Site] = ()  # those of its hosts that need no place on the site list
+    schema: dict[str, Any] | None = None  # in place of that of `arguments`
+    may_repeat: bool = False  # whether a later task may make the very same write, such as locking a door
+
+    def for_model(self) -> dict[str, Any]:
+        parameters = self.schema or self.arguments.model_json_schema(schema_generator=_Lean)
+        return {
+            "type": "function",
+            "function": {"name": self.name, "description": self.description, "parameters": parameters},
+        }
+
+
+class _Lean(GenerateJsonSchema):
+    """Every request carries every schema, and a small model has little room."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        return super().default_schema(schema) if schema.get("default") else self.generate_inner(schema["schema"])
+
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        # llama.cpp unrolls a length limit into its grammar, and fails on a long one.
+        return {"type": "string"}
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
 
 
 def tool(

@@ -13,7 +13,7 @@ import anyio
 
 from voiced.errors import VoicedError
 from voiced.tools.api import Tool
-from voiced.workers import in_worker
+from voiced.workers import in_worker_once
 
 Source = Path | importlib.metadata.EntryPoint
 
@@ -45,7 +45,7 @@ def _killable(lane: anyio.CapacityLimiter, source: Source, name: str) -> Callabl
     address = source if isinstance(source, Path) else (source.name, source.value, source.group)
 
     async def run(**arguments: object) -> object:
-        return await in_worker(lane, _call, address, name, arguments)
+        return await in_worker_once(lane, _call, address, name, arguments)
 
     return run
 

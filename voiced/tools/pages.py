@@ -1,81 +1,143 @@
-"""fetch_page: a page as text, never as HTML."""
+"""fetch_page and parse_policy_doc: a page or an attachment as text, never as HTML."""
 
+import weakref
 from typing import Annotated
 
 import anyio
 from pydantic import BaseModel, Field
 
 from voiced.audit.log import now
-from voiced.errors import FetchError
+from voiced.config import Config
+from voiced.errors import BlockedError, FetchError, VoicedError
+from voiced.gateway.consent import Consent
+from voiced.reading.document import Document, Link
 from voiced.tools.api import Context, tool
-from voiced.tools.extract import Extract, extract
+from voiced.tools.feed import read_feed
+from voiced.tools.library import Library
+from voiced.tools.passages import passages
 from voiced.workers import in_worker
 
 ABSTRACT_CHARS = 200
-# With the prompt and a search result, this still fits the 4,096 tokens that Ollama allows by default.
-EXCERPT_CHARS = 2000
+_MAX_LINKS = 12
+_PROBLEMS = {"anti_bot": "answered with a check against programs", "login": "needs a login"}
 
-Address = Annotated[str, Field(max_length=4000, description="An address from a search result or from the user")]
+Address = Annotated[str, Field(max_length=4000)]
 
 
 class Page(BaseModel):
+    """What the model is told of a document."""
+
     title: str
     site_name: str | None
+    issuer: str | None
+    doc_number: str | None
     source_url: str
     published_at: str | None
     fetched_at: str
-    abstract: str
-    excerpt: str
-    sections: dict[str, str] = Field(exclude=True)
+    abstract: str | None = None
+    sections: dict[str, str] | None = None
+    tables: list[list[list[str]]] | None = None
+    attachments: list[Link] | None = None
+    next_page: str | None = None
+    items: list[Link] | None = None
+    excerpt: str | None = None
+    document: Document = Field(exclude=True)
+
+
+def page_of(document: Document, url: str, fetched_at: str) -> Page:
+    return Page(
+        title=document.title[:ABSTRACT_CHARS],
+        site_name=document.site_name and document.site_name[:ABSTRACT_CHARS],
+        issuer=document.issuer,
+        doc_number=document.doc_number,
+        source_url=url,
+        published_at=document.published_at,
+        fetched_at=fetched_at,
+        attachments=document.attachments[: _MAX_LINKS // 2] or None,
+        next_page=document.next_page,
+        items=document.items[:_MAX_LINKS] or None,
+        document=document,
+    )
+
+
+def read_any(body: bytes, content_type: str, url: str) -> Document:
+    # Imported here, so that only the worker pays for the readers.
+    from voiced.reading.read import read
+
+    return read_feed(body, url) or read(body, content_type, url)
 
 
 class PageReader:
-    def __init__(self) -> None:
-        self._lane = anyio.CapacityLimiter(1)
-        self.tool = tool(level="S2", hosts=["*"], sensitivity="public", leads_on=True, per_minute=None)(self.fetch_page)
+    def __init__(self, config: Config, library: Library) -> None:
+        self._lane, self._library = anyio.CapacityLimiter(1), library
+        # A third of the context leaves room for the prompt, a search result and the answer.
+        self.excerpt_chars = min(config.llm.context_tokens // 3, 6000)
+        self._latest: weakref.WeakKeyDictionary[Consent, Page] = weakref.WeakKeyDictionary()  # for each task
+        declare = tool(level="S2", hosts=["*"], sensitivity="public", leads_on=True, per_minute=None)
+        self.tools = [declare(self.fetch_page), declare(self.parse_policy_doc)]
 
     async def warm_up(self) -> None:
-        await in_worker(self._lane, extract, b"<html><body><p>voiced</p></body></html>", "text/html")
+        await in_worker(self._lane, read_any, b"<html><body><p>voiced</p></body></html>", "text/html", "")
 
     async def fetch_page(self, context: Context, url: Address) -> Page:
-        """Read one public web page. Returns its title, dates and text."""
+        """Read one public page, PDF, DOCX or XLSX: the parts that bear on the question, or a list's items."""
+        page = self._latest[context.permits.consent] = await self.read(context, url)
+        document = page.document
+        excerpt = None if document.items else await self.excerpt(document, context.permits.question)
+        abstract = (document.description or document.text)[:ABSTRACT_CHARS]
+        return page.model_copy(update={"abstract": abstract, "excerpt": excerpt})
+
+    async def parse_policy_doc(self, context: Context, url: Address) -> Page:
+        """A document's issuer, number, date, tables, and sections: conditions, materials, time limit, place."""
+        page = self._latest.get(context.permits.consent)
+        if page is None or page.source_url != url:
+            page = await self.read(context, url)
+        document, share = page.document, self.excerpt_chars // 6
+        sections = {name: text[:share] + "…" * (len(text) > share) for name, text in document.sections.items()}
+        tables = [_first_rows(table, share) for table in document.tables[:2]]
+        excerpt = None if sections else await self.excerpt(document, context.permits.question)
+        return page.model_copy(update={"sections": sections or None, "tables": tables or None, "excerpt": excerpt})
+
+    async def excerpt(self, document: Document, question: str) -> str:
+        arguments = document.text, question, self.excerpt_chars, list(document.sections.values())
+        return (
+            document.text
+            if len(document.text) <= self.excerpt_chars
+            else await in_worker(self._lane, passages, *arguments)
+        )
+
+    async def read(self, context: Context, url: str) -> Page:
         reply = await context.http.get(url)
         fetched_at = now()
-        content_type = reply.headers.get("content-type", "text/html").lower()
         if reply.status in (401, 403, 412):
-            raise FetchError(
+            raise BlockedError(
                 f"{reply.url} needs a login or blocks programs (HTTP {reply.status}). Do not try it again."
             )
         if reply.status >= 300:
             raise FetchError(f"{reply.url} answered HTTP {reply.status}.")
-        if not content_type.startswith(("text/html", "text/plain", "application/xhtml")):
-            raise FetchError(f"{reply.url} is {content_type}; only web pages and plain text can be read.")
         try:
-            found = await in_worker(self._lane, extract, reply.body, content_type)
+            document = await in_worker(
+                self._lane, read_any, reply.body, reply.headers.get("content-type", ""), reply.url
+            )
         except anyio.BrokenWorkerProcess as error:
             raise FetchError(f"The reader crashed on {reply.url}.") from error
-        if not found["text"]:
+        except VoicedError as error:
+            raise FetchError(f"{reply.url}: {error}") from error
+        if document.problem == "not_found":
+            raise FetchError(f"{reply.url} says that the page does not exist.")
+        if document.problem:
+            raise BlockedError(f"{reply.url} {_PROBLEMS[document.problem]}. Do not try it again.")
+        links = [link.url for link in (*document.items, *document.attachments, *document.columns)]
+        if not (document.text or links or document.search_url):
             raise FetchError(f"{reply.url} has no readable text; it may need JavaScript.")
-        return Page(
-            title=found["title"][:ABSTRACT_CHARS],
-            site_name=found["site_name"] and found["site_name"][:ABSTRACT_CHARS],
-            source_url=reply.url,
-            published_at=found["published_at"],
-            fetched_at=fetched_at,
-            abstract=(found["description"] or found["text"])[:ABSTRACT_CHARS],
-            excerpt=_excerpt(found),
-            sections=found["sections"],
-        )
+        context.permits.note_addresses([*links, reply.url, document.next_page or ""])
+        if document.text and not document.items and context.permits.consent.lets_into_library(reply.url):
+            await anyio.to_thread.run_sync(self._library.add, document, reply.url, fetched_at)
+        return page_of(document, reply.url, fetched_at)
 
 
-def _excerpt(found: Extract) -> str:
-    """The start of the text, with room kept for guide sections that lie beyond it."""
-    text = found["text"]
-    if len(text) <= EXCERPT_CHARS:
-        return text
-    beyond = "".join(
-        f"\n[{name}] {section[: EXCERPT_CHARS // 5]}"
-        for name, section in found["sections"].items()
-        if section not in text[: EXCERPT_CHARS * 2 // 5]
-    )
-    return f"{text[: EXCERPT_CHARS - len(beyond) - 1]}…{beyond}"
+def _first_rows(table: list[list[str]], max_chars: int) -> list[list[str]]:
+    for count, row in enumerate(table):
+        if (max_chars := max_chars - len(str(row))) < 0:
+            return [*table[:count], [f"… {len(table) - count} more rows"]]
+    return table

@@ -1,8 +1,10 @@
 """Offers tools to an agent, and lets each call pass the gateway."""
 
+import functools
 import json
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +15,20 @@ from pydantic_core import to_jsonable_python
 from voiced.audit.actions import Action, recorded
 from voiced.audit.log import AuditError
 from voiced.brake import Brake, Token
-from voiced.errors import RefusedError, VoicedError
-from voiced.gateway.approvals import Card
+from voiced.errors import BoundaryError, RefusedError, VoicedError, first_cause
+from voiced.gateway.addresses import parse_url
+from voiced.gateway.approvals import Card, Impact
 from voiced.gateway.exit import Caller, Exit
 from voiced.gateway.permits import Permits
+from voiced.gateway.rules import listed_site
+from voiced.gateway.sites import SiteList
 from voiced.tools.api import Context, Http, Tool
 
 MAX_RESULT_CHARS = 8000
+
+
+class ArgumentsError(VoicedError):
+    pass
 
 
 @dataclass(eq=False)
@@ -35,7 +44,7 @@ class Call:
     action: Action | None = None
     is_write: bool = False
 
-    @property
+    @functools.cached_property
     def signature(self) -> tuple[str, str]:
         return self.name, json.dumps(_parsed(self.arguments), sort_keys=True)
 
@@ -43,7 +52,7 @@ class Call:
         """Servers refuse a history whose arguments are not a JSON object, even their own model's."""
         return self.arguments if isinstance(_parsed(self.arguments), dict) else "{}"
 
-    def report(self, *, is_discarded: bool = False) -> str:
+    def report(self, *, is_discarded: bool = False, max_chars: int = MAX_RESULT_CHARS) -> str:
         """What really happened, for the model."""
         report: dict[str, object]
         if self.is_done and is_discarded and not self.is_write:
@@ -51,8 +60,8 @@ class Call:
         elif self.is_done:
             result = to_jsonable_python(self.result, exclude_none=True, fallback=str, bytes_mode="base64")
             report = result if isinstance(result, dict) else {"result": result}
-            if len(text := json.dumps(report, ensure_ascii=False)) > MAX_RESULT_CHARS:
-                report = {"result_cut_short": text[:MAX_RESULT_CHARS]}
+            if len(text := json.dumps(report, ensure_ascii=False)) > max_chars:
+                report = {"result_cut_short": text[:max_chars].replace('"', "'")}
         elif self.error:
             report = {"error": str(self.error)}
         else:
@@ -66,39 +75,76 @@ class Call:
 
 
 class Toolbox:
-    def __init__(self, brake: Brake, exit_: Exit, tools: Iterable[Tool]) -> None:
+    def __init__(self, brake: Brake, exit_: Exit, tools: Sequence[Tool]) -> None:
         self._brake, self._exit = brake, exit_
         self._tools: dict[str, Tool] = {}
-        for tool in tools:
-            if self._tools.setdefault(tool.name, tool) is not tool:
-                raise VoicedError(f"Two tools are named {tool.name}. Rename yours.")
+        self._schemas: dict[str, dict[str, Any]] = {}
         self._recent_calls: dict[str, deque[float]] = defaultdict(deque)
-        self.names = set(self._tools)
-        self.schemas = [
-            {
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "description": tool.description,
-                    "parameters": tool.arguments.model_json_schema(),
-                },
-            }
-            for name, tool in self._tools.items()
-            if exit_.rules.allows_tool(name)
+        self.add(tools)
+
+    @property
+    def names(self) -> set[str]:
+        return set(self._tools)
+
+    @property
+    def offered(self) -> dict[str, Tool]:
+        return {name: self._tools[name] for name in self._schemas}
+
+    @contextmanager
+    def offering(self, tools: Sequence[Tool]) -> Iterator[None]:
+        self.add(tools)
+        try:
+            yield
+        finally:
+            for tool in tools:
+                del self._tools[tool.name]
+                self._schemas.pop(tool.name, None)
+
+    def add(self, tools: Sequence[Tool]) -> None:
+        if twice := [
+            name for name, count in Counter([*self._tools, *(tool.name for tool in tools)]).items() if count > 1
+        ]:
+            raise VoicedError(f"Two tools are named {twice[0]}. Rename yours.")
+        self._tools |= {tool.name: tool for tool in tools}
+        self._schemas |= {tool.name: tool.for_model() for tool in tools if self._exit.rules.allows_tool(tool.name)}
+
+    def is_instant(self, name: str) -> bool:
+        tool = self._tools.get(name)
+        return tool is not None and tool.boundary.level == "S0" and not tool.boundary.leads_on
+
+    def schemas(self, permits: Permits) -> list[dict[str, Any]]:
+        return [
+            schema for name, schema in self._schemas.items() if not permits.share or permits.share.allows_tool(name)
         ]
+
+    def impact(self, name: str, hosts: Sequence[str], sites: SiteList) -> Iterator[Impact]:
+        """What a plan would touch through this tool. `hosts` are those that the plan names, if the tool reads any."""
+        tool = self.offered[name]
+        if not tool.boundary.hosts or tool.boundary.level == "S3":
+            yield Impact(tool.boundary.level, name, name.replace("_", " "))
+            return
+        services = SiteList(tool.services)
+        for pattern in hosts if "*" in tool.boundary.hosts else tool.boundary.hosts:
+            # Any one host stands for a wildcard.
+            url = parse_url(f"http://{'any.example' if pattern == '*' else pattern.replace('*', 'any')}")
+            if site := services.find(url) or sites.listing(url):
+                yield self._exit.impact(pattern, site)
+            elif "*" in tool.boundary.hosts:
+                listed_site(url, sites)
 
     async def run(self, permits: Permits, token: Token, call: Call) -> None:
         try:
             with recorded(permits.trace, "tool", tool=call.name, arguments=_parsed(call.arguments)) as action:
                 call.action = action
-                tool, arguments = self._check(call)
+                tool, arguments = self._check(permits, call)
                 caller, call.is_write = (
                     Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json")),
                     tool.boundary.level == "S3",
                 )
                 card = self._card(action, caller)
                 action.level, action.limits = card.level, {"per_minute": tool.boundary.per_minute}
-                async with permits.cleared(action, card, repr(call.signature).encode()):
+                content = repr(call.signature) + permits.trace.id * tool.may_repeat
+                async with permits.cleared(action, card, lambda: content.encode()):
                     await action.begin()
                     await action.gate(self._brake)
                     if card.level != "S0":
@@ -110,19 +156,19 @@ class Toolbox:
         except VoicedError as error:
             call.error = error
 
-    def _check(self, call: Call) -> tuple[Tool, BaseModel]:
+    def _check(self, permits: Permits, call: Call) -> tuple[Tool, BaseModel]:
         if (tool := self._tools.get(call.name)) is None:
-            names = ", ".join(filter(self._exit.rules.allows_tool, self._tools))
-            raise RefusedError(f"There is no tool {call.name!r}. The tools are {names}.")
+            raise BoundaryError(f"There is no tool {call.name!r}. The tools are {', '.join(self._schemas)}.")
         if not self._exit.rules.allows_tool(tool.name):
-            raise RefusedError(f"The user's config forbids the tool {tool.name}.")
+            raise BoundaryError(f"The user's config forbids the tool {tool.name}.")
+        permits.check_tool(tool.name)
         try:
             arguments = tool.arguments.model_validate_json(call.arguments or "{}")
         except ValidationError as invalid:
             problems = (
                 f"{'.'.join(map(str, error['loc'])) or 'arguments'}: {error['msg']}" for error in invalid.errors()
             )
-            raise VoicedError(f"Wrong arguments for {call.name}: {'; '.join(problems)}.") from invalid
+            raise ArgumentsError(f"Wrong arguments for {call.name}: {'; '.join(problems)}.") from invalid
         if tool.boundary.per_minute is not None:
             recent, now = self._recent_calls[tool.name], anyio.current_time()
             while recent and recent[0] < now - 60:
@@ -158,10 +204,10 @@ async def _invoke(tool: Tool, arguments: BaseModel, context: Context) -> object:
     values: dict[str, Any] = dict(arguments) | ({tool.context_parameter: context} if tool.context_parameter else {})
     try:
         return await tool.function(**values)
-    except VoicedError:
-        raise
     # A fault in one tool costs only its call.
-    except Exception as error:
+    except Exception as caught:
+        if isinstance(error := first_cause(caught), VoicedError):
+            raise error from None
         raise VoicedError(f"{tool.name} failed: {error!r}"[:500]) from error
 
 

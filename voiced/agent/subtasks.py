@@ -1,0 +1,95 @@
+"""Runs the sub-tasks of an approved plan side by side. Each has a child of its parent's token, and fails alone."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from voiced.agent.rounds import Workshop
+from voiced.agent.turn import Output, Step, Turn
+from voiced.audit.actions import current_action
+from voiced.audit.log import AuditError
+from voiced.errors import VoicedError
+from voiced.gateway.approvals import Impact
+from voiced.gateway.grant import Grant, Share
+from voiced.gateway.sites import SiteList
+
+
+@dataclass(eq=False)
+class Subtask:
+    title: str
+    work: Callable[[Turn], Awaitable[object]]  # raises VoicedError to fail
+    tools: Sequence[str]
+    pages: int
+    hosts: Sequence[str] | None = None
+    needs: Sequence["Subtask"] = ()
+    result: object = None
+    error: VoicedError | None = None
+    step: Step = field(init=False)
+    ended: anyio.Event = field(default_factory=anyio.Event)
+
+
+class Executors:
+    def __init__(self, turn: Turn, grant: Grant, share: Share, at_once: int) -> None:
+        self._turn, self._grant, self._share, self._slots = turn, grant, share, anyio.Semaphore(at_once)
+
+    @property
+    def pages_left(self) -> int:
+        return self._share.pages
+
+    async def reserve(self, pages: int) -> None:
+        await self._grant.reserve(current_action(), self._share, pages)
+
+    async def run(self, subtasks: Sequence[Subtask]) -> None:
+        turns = list(map(self._begin, subtasks))
+        async with anyio.create_task_group() as group:
+            for subtask, turn in zip(subtasks, turns, strict=True):
+                group.start_soon(self._execute, subtask, turn)
+
+    def _begin(self, subtask: Subtask) -> Turn:
+        parent, trace = self._turn, self._turn.permits.trace.child()
+        hosts = None if subtask.hosts is None else SiteList.of(subtask.hosts)
+        permits = parent.permits.within(self._grant, Share(subtask.pages, subtask.tools, hosts, self._share), trace)
+        step = subtask.step = Step(trace.task_id, subtask.title[:100], parent.token.child())
+        parent.steps.append(step)
+        trace.record("step", status=step.status, text=step.title, parent_id=parent.permits.trace.task_id)
+        return replace(
+            parent, question=subtask.title, token=step.token, permits=permits, output=Output(), steps=step.steps
+        )
+
+    async def _execute(self, subtask: Subtask, turn: Turn) -> None:
+        step = subtask.step
+        try:
+            with step.token.scope():
+                for needed in subtask.needs:
+                    await needed.ended.wait()
+                if lacking := [needed.title for needed in subtask.needs if needed.step.status != "done"]:
+                    step.status, step.error = "skipped", f"It needed the result of: {lacking[0]}"
+                    return
+                async with self._slots:
+                    step.status = "running"
+                    subtask.result = await subtask.work(turn)
+                    step.status = "done"
+        except AuditError:
+            raise
+        except VoicedError as error:
+            step.status, step.error, subtask.error = "failed", str(error), error
+        finally:
+            step.status = "stopped" if step.status in ("waiting", "running") else step.status
+            turn.permits.trace.record("step", status=step.status, text=step.title, error=step.error)
+            subtask.ended.set()
+
+
+@asynccontextmanager
+async def plan_gate(workshop: Workshop, turn: Turn, impact: Sequence[Impact], pages: int) -> AsyncIterator[Executors]:
+    """Enters once the user has approved. A plan within a plan lives on its parent's approval and share."""
+    permits, at_once = turn.permits, workshop.config.budget.max_parallel_calls
+    with permits.plans:
+        if permits.grant and permits.share:
+            yield Executors(turn, permits.grant, permits.share, at_once)
+            return
+        grant = Grant(workshop.brake, permits.consent, permits.purse, workshop.config.budget, impact)
+        async with grant.approved(current_action(), pages, permits.depth) as share:
+            permits.trace.record("plan", pages=pages, seconds=grant.seconds, targets=[line.target for line in impact])
+            yield Executors(turn, grant, share, at_once)

@@ -1,0 +1,175 @@
+"""make_table: a plan that code draws up. It walks a list, reads each document in a sub-task, and saves the rows."""
+
+import functools
+from collections.abc import Awaitable, Callable
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar, cast
+
+import anyio
+from pydantic import BaseModel, Field
+
+from voiced.agent.lists import MAX_LIST_PAGES, Lists
+from voiced.agent.rounds import Workshop
+from voiced.agent.subtasks import Executors, Subtask, plan_gate
+from voiced.agent.turn import Step, Turn, current_turn
+from voiced.errors import DeniedError, NoSourceError, VoicedError
+from voiced.gateway.addresses import parse_url
+from voiced.reading.document import Link
+from voiced.tools import sheets
+from voiced.tools.api import Context, tool
+from voiced.tools.pages import ABSTRACT_CHARS, Address, Page
+from voiced.tools.search.searcher import ADD_A_SOURCE
+from voiced.tools.search.sources import home_of
+
+MAX_DOCUMENTS = 200
+USUAL_DOCUMENTS = 25
+_PAGES_TO_FIND = 5
+_PAGES_OF_NAMES = 5
+_DATE, _OPENING = 3, 4  # columns
+_Result = TypeVar("_Result")
+
+
+class Table(BaseModel):
+    rows: int
+    title: str | None = None  # of a name list's notice, or of the newest document
+    published_at: str | None = None
+    is_names: bool = Field(default=False, exclude=True)
+    is_partial: bool = False  # the list may hold more
+    saved_as: str | None = None
+
+
+class TableMaker:
+    def __init__(self, workshop: Workshop, folder: Path) -> None:
+        self._workshop, self._folder, self._config = workshop, folder, workshop.config
+        self.tool = tool(level="S0", hosts=[], leads_on=True)(self.make_table)
+
+    async def make_table(
+        self,
+        context: Context,
+        topic: Annotated[str, Field(min_length=1, max_length=100)],
+        kind: Literal["documents", "names"] = "documents",
+        days: Annotated[int, Field(ge=1, le=3660)] | None = None,
+        count: Annotated[int, Field(ge=1, le=MAX_DOCUMENTS)] | None = None,
+        url: Address | None = None,
+    ) -> Table:
+        """Save a table of a site's documents (of the last days, or the latest count), or its latest published list \
+of names. Give url only if you know the list page."""
+        turn, toolbox, sites = current_turn.get(), self._workshop.toolbox, await context.permits.sites()
+        starts = [url] if url else await self._starts(context, kind, topic)
+        hosts = [parse_url(start).netloc.decode() for start in starts]
+        pages = _PAGES_TO_FIND + (_PAGES_OF_NAMES if kind == "names" else count or USUAL_DOCUMENTS)
+        since = date.today() - timedelta(days) if days else None
+        wanted = 1 if kind == "names" else count or (MAX_DOCUMENTS if days else USUAL_DOCUMENTS)
+
+        async def list_items(part: Turn) -> tuple[list[Link], bool]:
+            lists = Lists(self._workshop, part, kind, topic)
+            page = await lists.find(starts, is_given=bool(url))
+            return (
+                await lists.walk(page, since, wanted)
+                if page.items
+                else ([Link(title=page.title, url=page.source_url)], False)
+            )
+
+        async with plan_gate(
+            self._workshop, turn, list(toolbox.impact("fetch_page", hosts, sites)), pages
+        ) as executors:
+            items, is_partial = await self._only(executors, self._config.locale.lines.step_list, list_items)
+            if not items:
+                return Table(rows=0, is_partial=is_partial)
+            if kind == "names":
+                table, rows = await self._only(executors, items[0].title, functools.partial(self._names, items[0]))
+            else:
+                table, rows = await self._documents(context, executors, items, since)
+                table.is_partial |= is_partial and table.rows != count
+        if table.rows:
+            await context.checkpoint()
+            turn.files += await anyio.to_thread.run_sync(sheets.save, self._folder, topic, rows)
+            table.saved_as = "CSV and Markdown; `voiced tables` and the panel list them"
+        return table
+
+    async def _starts(self, context: Context, kind: str, topic: str) -> list[str]:
+        search = self._config.search
+        feed = [search.feed_url] if search.feed_url and kind == "documents" else []
+        own = list(map(home_of, search.sources))
+        # The feed has only the State Council's documents, and must not pass for a city's.
+        starts = [
+            start for start in (feed if "国务院" in topic or not own else own) if await context.http.is_listed(start)
+        ]
+        if not starts:
+            raise NoSourceError(f"No site is known to have such a list. {ADD_A_SOURCE}")
+        return starts
+
+    async def _only(self, executors: Executors, title: str, work: Callable[[Turn], Awaitable[_Result]]) -> _Result:
+        """Runs a sub-task that the table cannot do without."""
+        await executors.run([subtask := Subtask(title, work, ["fetch_page"], MAX_LIST_PAGES + _PAGES_TO_FIND)])
+        if subtask.step.status != "done":
+            raise subtask.error or VoicedError("The user stopped it.")
+        return cast(_Result, subtask.result)
+
+    async def _documents(
+        self, context: Context, executors: Executors, items: list[Link], since: date | None
+    ) -> tuple[Table, list[list[str]]]:
+        async def read(item: Link, part: Turn) -> object:
+            if not await context.http.is_listed(item.url):
+                raise VoicedError(f"{item.url} is not on a listed site.")
+            return await self._workshop.call(part, "fetch_page", url=item.url)
+
+        is_cut = False
+        try:
+            await executors.reserve(len(items))
+        except DeniedError:
+            items, is_cut = items[: executors.pages_left], True
+        subtasks = [Subtask(item.title, functools.partial(read, item), ["fetch_page"], 1) for item in items]
+        await executors.run(subtasks)
+        rows = [_row(item, subtask.result) for item, subtask in zip(items, subtasks, strict=True)]
+        # An item without a date in the list shows its age only now.
+        rows = [
+            row
+            for item, row in zip(items, rows, strict=True)
+            if item.date or not since or not row[_DATE] or row[_DATE] >= since.isoformat()
+        ]
+        table = Table(rows=len(rows), is_partial=is_cut)
+        if rows:
+            table.title, table.published_at = rows[0][0], rows[0][_DATE] or None
+        return table, [list(self._config.locale.lines.columns), *rows]
+
+    async def _names(self, item: Link, part: Turn) -> tuple[Table, list[list[str]]]:
+        """The names are in the notice, perhaps over several pages, or else in its attachments."""
+        lists = Lists(self._workshop, part, "names", "")
+        page = notice = await lists.read(item.url)
+        tables, seen = list(page.document.tables), {item.url}
+        while tables and page.next_page and page.next_page not in seen:
+            seen.add(page.next_page)
+            tables += (page := await lists.read(page.next_page)).document.tables
+        for attachment in [] if tables else notice.document.attachments:
+            tables += await self._attached_tables(lists, attachment, part)
+        columns, row = list(self._config.locale.lines.columns), _row(item, notice)
+        table = Table(rows=1, title=row[0], published_at=row[_DATE] or None)
+        if not tables:
+            return table, [columns, row]
+        header, names = sheets.merged(tables)
+        table.rows, table.is_names = len(names), True
+        # The notice's opening words would put other people's names into each row.
+        del columns[_OPENING], row[_OPENING]
+        return table, [header + columns, *(cells + row for cells in names)]
+
+    async def _attached_tables(self, lists: Lists, attachment: Link, part: Turn) -> list[list[list[str]]]:
+        """One unreadable attachment costs only itself, and is named in the summary."""
+        part.steps.append(step := Step(part.permits.trace.task_id, attachment.title, part.token, "running"))
+        try:
+            tables = (await lists.read(attachment.url)).document.tables
+        except VoicedError as error:
+            step.status, step.error = "failed", str(error)
+            return []
+        step.status = "done"
+        return tables
+
+
+def _row(item: Link, page: object) -> list[str]:
+    """A document that could not be read keeps its row, with what the list said of it."""
+    if not isinstance(page, Page):
+        return [item.title, "", "", item.date or "", "", item.url]
+    opening = " ".join(page.document.text.removeprefix(page.document.title).split())[:ABSTRACT_CHARS]
+    facts = page.document.title or item.title, page.issuer, page.doc_number, page.published_at or item.date
+    return [*(fact or "" for fact in facts), opening, page.source_url]

@@ -1,0 +1,70 @@
+"""Puts what tools returned into words for the ear."""
+
+import re
+from datetime import date, datetime
+
+from voiced.agent.turn import Step, leaves
+from voiced.language import Language
+
+_NAMED_AT_MOST = 3
+
+
+def day(iso_date: str, language: Language) -> str:
+    found, lines = date.fromisoformat(iso_date[:10]), language.lines
+    return lines.date.format(year=found.year, month=lines.months[found.month - 1], day=found.day)
+
+
+def clock(moment: datetime, language: Language) -> str:
+    lines = language.lines
+    period = lines.periods[sum(moment.hour >= first for first in (6, 12, 13, 18))]
+    line = lines.clock if moment.minute else lines.full_hour
+    return line.format(period=period, hour=moment.hour % 12 or 12, minute=f"{moment.minute:02}")
+
+
+def near_day(when: date, language: Language) -> str:
+    ahead, names = (when - date.today()).days, language.lines.near_days
+    return names[ahead] if 0 <= ahead < len(names) else day(when.isoformat(), language)
+
+
+def duration(seconds: float, language: Language) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    parts = zip((*divmod(minutes, 60), rest), language.lines.units, strict=True)
+    return " ".join(unit.format(count=count, s="s" * (count != 1)) for count, unit in parts if count).replace(
+        " ", language.space
+    )
+
+
+def some_of(names: list[str], language: Language) -> str:
+    rest = language.lines.and_more.format(count=len(names)) if len(names) > _NAMED_AT_MOST else ""
+    return language.lines.list_comma.join(names[:_NAMED_AT_MOST]) + rest
+
+
+def missing(steps: list[Step], language: Language) -> str:
+    lost = [step.title[:40] for step in leaves(steps) if step.status != "done"]
+    return language.lines.missing.format(what=some_of(lost, language)) if lost else ""
+
+
+def progress(steps: list[Step], visits: int, language: Language) -> str:
+    if not (parts := leaves(steps)):
+        return language.lines.progress_plain.format(count=visits)
+    done, left = (sum(step.status in statuses for step in parts) for statuses in (["done"], ["waiting", "running"]))
+    return language.lines.progress.format(total=len(parts), done=done, left=left)
+
+
+def running_text(text: str, language: Language) -> str:
+    """The lines as sentences, without their bullets and numbers."""
+    end = language.words.full_stop + language.space
+    items = (
+        re.sub(r"^(?:[-•·]|\d+[.、．](?!\d)|[（(][\d一二三四五六七八九十]+[)）])\s*", "", line)
+        for line in text.splitlines()
+    )
+    return "".join(
+        item.replace("|", " ").rstrip("。；;.，,：: …") + end for item in items if any(map(str.isalnum, item))
+    )
+
+
+def first_part(text: str, max_chars: int) -> tuple[str, str]:
+    """Cut after a clause: the part to say now, and the rest."""
+    ends = [mark.end() for mark in re.finditer(r"[。；，]|[.;,] ", text[:max_chars])]
+    cut = len(text) if len(text) <= max_chars else max(ends, default=max_chars)
+    return text[:cut], text[cut:]

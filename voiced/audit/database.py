@@ -1,0 +1,54 @@
+"""An SQLite file that only its user can read, and that threads share."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from voiced.errors import VoicedError
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.lock = threading.RLock()
+        self._connection, self._path = connection, path
+
+    def run(self, statement: str, values: Any = ()) -> list[Any]:
+        try:
+            with self.lock:
+                return self._connection.execute(statement, values).fetchall()
+        except (sqlite3.Error, UnicodeError) as error:
+            raise VoicedError(f"Cannot use the database {self._path}: {error}. Check the disk's free space.") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.lock, self._connection:
+            self.run("BEGIN IMMEDIATE")
+            yield
+
+    def close(self) -> None:
+        # A thread that a stop abandoned may still be in a query.
+        with self.lock:
+            self._connection.close()
+
+
+@contextmanager
+def open_database(path: Path, schema: str, version: int) -> Iterator[Database]:
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found > version:
+            raise VoicedError(f"{path} was written by a newer voiced. Upgrade, or move it away.")
+        creation = f"{schema} PRAGMA user_version = {version};" * (found == 0)
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + creation)
+    except (OSError, sqlite3.Error) as error:
+        raise VoicedError(
+            f"Cannot open the database {path}: {error}."
+            " Set XDG_STATE_HOME to a writable folder, or move a broken file away."
+        ) from error
+    with closing(Database(connection, path)) as database:
+        yield database

@@ -1,0 +1,103 @@
+"""voiced read"""
+
+import mimetypes
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from voiced import paths
+from voiced.audit.log import now
+from voiced.cli.printing import plain, print_json
+from voiced.errors import VoicedError
+from voiced.reading.document import Document
+from voiced.tools.library import open_library
+
+MAX_FILE_BYTES = 50_000_000
+
+_Read = tuple[Document, str, str] | VoicedError  # with its address, and when it was fetched
+
+
+def read_all(sources: list[str], config_file: Path | None, *, keep: bool, as_json: bool) -> int:
+    """One unreadable source does not cost the others. Returns the exit code."""
+    code = 0
+    with open_library(paths.state_folder()) if keep else nullcontext() as library:
+        for source, result in zip(sources, _results(sources, config_file), strict=True):
+            if isinstance(result, VoicedError):
+                print(
+                    plain(f"voiced: {result}" if source in str(result) else f"voiced: {source}: {result}"),
+                    file=sys.stderr,
+                )
+                code = 1
+                continue
+            document, url, fetched_at = result
+            if library:
+                library.add(*result)
+            if as_json:
+                print_json(
+                    {
+                        **document.model_dump(exclude={"columns", "search_url"}),
+                        "source_url": url,
+                        "fetched_at": fetched_at,
+                    }
+                )
+            else:
+                print(plain(_as_text(document, url)), flush=True)
+    return code
+
+
+def _results(sources: list[str], config_file: Path | None) -> Iterator[_Read]:
+    addresses = [source for source in sources if re.match("https?://", source, re.IGNORECASE)]
+    fetched = _fetch(addresses, config_file) if addresses else {}
+    for source in sources:
+        try:
+            yield fetched.get(source) or _read_file(Path(source))
+        except VoicedError as error:
+            yield error
+
+
+def _read_file(path: Path) -> _Read:
+    from voiced.reading.read import read
+
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise VoicedError(f"{error.strerror}. Give a file, or an address that begins with https://.") from error
+    if len(body) > MAX_FILE_BYTES:
+        raise VoicedError(f"It is larger than {MAX_FILE_BYTES // 10**6} MB.")
+    url = path.resolve().as_uri()
+    return read(body, mimetypes.guess_type(path)[0] or "", url), url, now()
+
+
+def _fetch(addresses: list[str], config_file: Path | None) -> dict[str, _Read]:
+    """Through the gateway, as a task of its own. To type an address is to approve its host."""
+    from voiced.cli.alone import call_tools
+    from voiced.config_file import load_config
+    from voiced.gateway.sites import SiteList
+    from voiced.tools.pages import Page
+
+    config = load_config(config_file)
+    config = config.model_copy(update={"sites": SiteList(config.sites).with_addresses(addresses).sites})
+    results = call_tools(config, "voiced read", [("fetch_page", {"url": url}) for url in addresses], approved=addresses)
+    return {
+        url: (call.result.document, call.result.source_url, call.result.fetched_at)
+        if isinstance(call.result, Page)
+        else call.error or VoicedError("It was not read.")
+        for url, call in zip(addresses, results, strict=True)
+    }
+
+
+def _as_text(document: Document, url: str) -> str:
+    facts = " · ".join(filter(None, [document.issuer, document.doc_number, document.published_at]))
+    lines = [
+        document.title,
+        facts,
+        url,
+        "",
+        *(f"{item.date or '':<10}  {item.title}  {item.url}" for item in document.items),
+    ]
+    lines += [document.text] * (not document.items)
+    lines += [f"attachment: {link.title}  {link.url}" for link in document.attachments]
+    return "\n".join([*lines, *([f"next page: {document.next_page}"] if document.next_page else []), ""])

@@ -1,0 +1,56 @@
+"""What the user can say while a task runs, without ending it: how far it has got, and how voiced should speak."""
+
+import anyio
+from anyio.abc import TaskGroup
+
+from voiced.agent.wording import progress
+from voiced.audit.store import Store
+from voiced.config import Config
+from voiced.conversation.routing import Command
+from voiced.conversation.tasks import Tasks
+from voiced.speech.voice import Voice
+
+# What each command changes, by what factor, and within what range.
+_CHANGES = {
+    Command.LOUDER: ("volume", 1.4),
+    Command.QUIETER: ("volume", 1 / 1.4),
+    Command.FASTER: ("speed", 1.15),
+    Command.SLOWER: ("speed", 1 / 1.15),
+}
+_RANGES = {"volume": (0.25, 2.5), "speed": (0.6, 1.8)}
+ASIDES = {*_CHANGES, Command.PROGRESS}
+
+
+class Asides:
+    def __init__(self, group: TaskGroup, config: Config, tasks: Tasks, store: Store) -> None:
+        self._group, self._config, self._tasks, self._store = group, config, tasks, store
+        # Factors on the configured voice, which outlast a restart.
+        self._factors = {name: store.setting(name, 1) for name in _RANGES}
+        self._voice: Voice | None = None
+
+    def govern(self, voice: Voice) -> None:
+        self._voice = voice
+        voice.volume, voice.speed = self._factors["volume"], self._factors["speed"] * self._config.voice.speed
+
+    def answer(self, command: Command) -> str:
+        lines = self._config.locale.lines
+        if command is Command.PROGRESS:
+            running = (
+                progress(task.turn.steps, task.trace.departures["page"], self._config.locale)
+                for task in self._tasks.live
+            )
+            return next(running, lines.nothing_running)
+        name, factor = _CHANGES[command]
+        lowest, highest = _RANGES[name]
+        before, self._factors[name] = (
+            self._factors[name],
+            round(min(max(self._factors[name] * factor, lowest), highest), 3),
+        )
+        if self._voice:
+            self.govern(self._voice)
+        self._group.start_soon(self._save, name)
+        return lines.at_the_limit if before == self._factors[name] else lines.very_well
+
+    async def _save(self, name: str) -> None:
+        with anyio.CancelScope(shield=True):
+            await anyio.to_thread.run_sync(lambda: self._store.keep(name, self._factors[name]))

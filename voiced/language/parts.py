@@ -1,0 +1,165 @@
+"""What each language must supply. Lists are spelled "a|b|c"."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+LanguageCode = Literal["zh", "en"]
+Phrases = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the user may say."""
+
+    wake: Phrases
+    stop: Phrases
+    stop_alone: Phrases  # too common inside other words to stop anywhere but as a clause of their own
+    pause: Phrases
+    resume: Phrases
+    yes: Phrases
+    no: Phrases
+    once: Phrases  # these three say yes, and how far it reaches
+    whole_task: Phrases
+    always: Phrases
+    later: Phrases
+    keep: Phrases
+    repeat: Phrases
+    progress: Phrases
+    louder: Phrases
+    quieter: Phrases
+    slower: Phrases
+    faster: Phrases
+    request_terms: Phrases  # spelled right in transcripts, whatever the vocabulary
+    negations: Phrases  # directly before a stop phrase, these undo it
+    fillers: Phrases
+    request_cues: Phrases  # what tells a new request from an aside, after a stop phrase
+    asides: Phrases  # and what marks an aside even so: 我自己查
+    clause_openers: Phrases  # these begin a new clause even where the transcript has no comma
+    unfinished_endings: Phrases
+    lookalikes: dict[str, str]  # everyday words that only a tone tells from a stop phrase
+    vocabulary: Phrases
+    comma: str
+    full_stop: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    """What voiced says."""
+
+    voice: str
+    listening: str
+    looking: str
+    stopped: str
+    already_sent: str
+    departures: dict[str, str]
+    cut_off: str
+    never_sent: str
+    paused: str
+    confirm_stop: str
+    confirm_site: str
+    confirm_search: str
+    confirm_tool: str
+    confirm_crawl: str
+    confirm_write: str
+    confirm_again: str
+    offer_always: str
+    notices: dict[str, str]
+    correction: str
+    hearing_lost: str
+    too_many_requests: str
+    failed: str
+    model_failed: str
+    needs_model: str
+    not_allowed: str
+    nothing_found: str
+    out_of_budget: str
+    source: str
+    sections: dict[str, str]
+    may_still_run: str
+    halted: dict[str, str]
+    confirm_effect: str
+    confirm_plan: str
+    confirm_more: str
+    plan_reads: str
+    plan_writes: str
+    any_site: str
+    dot: str
+    list_comma: str
+    and_more: str
+    missing: str
+    progress: str
+    progress_plain: str
+    nothing_running: str
+    very_well: str
+    at_the_limit: str
+    about: str
+    topic_in: str
+    published: str
+    undated: str
+    saved_on: str
+    and_so_on: str
+    offer_more: str
+    no_more: str
+    page_silent: str
+    which_topic: str
+    no_source: str
+    add_source: str
+    blocked: str
+    refused: str
+    unreachable: str
+    step_list: str
+    columns: Phrases
+    table_saved: str
+    names_saved: str
+    names_unread: str
+    table_empty: str
+    table_partial: str
+    kept: str
+    nothing_to_keep: str
+    date: str
+    months: Phrases
+    weekdays: Phrases
+    near_days: Phrases
+    periods: Phrases
+    clock: str
+    full_hour: str
+    units: Phrases
+    time_is: str
+    date_is: str
+    nothing_said: str
+    visited: str
+    visit: str
+    visit_kinds: dict[str, str]
+    visited_nothing: str
+    after: str
+    label: str
+    reminder_set: str
+    reminders: str
+    no_reminders: str
+    which_reminder: str
+    reminders_cancelled: str
+    reminder_unclear: str
+    ringing: str
+    ringing_late: str
+    which_city: str
+    no_forecast: str
+    weather: str
+    rain: str
+    weather_now: str
+    skies: Phrases
+
+
+@dataclass(frozen=True)
+class Language:
+    code: LanguageCode
+    words: Words
+    lines: Lines
+
+    @property
+    def space(self) -> str:
+        """What stands between words."""
+        return " " * (self.code == "en")
+
+
+def listed(spelled: str) -> Phrases:
+    return tuple(spelled.split("|"))

@@ -1,0 +1,70 @@
+"""The tools that touch only this machine: the library, the clock, reminders and the audit log."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import unquote
+
+import anyio
+from pydantic import BaseModel, Field
+
+from voiced.audit.timeline import latest_requests
+from voiced.errors import VoicedError
+from voiced.tools.api import Context, Tool, tool
+from voiced.tools.keywords import keywords
+from voiced.tools.library import Library
+from voiced.tools.pages import Page, PageReader, page_of
+from voiced.tools.reminders import Reminder, Reminders
+from voiced.tools.search.searcher import Query
+from voiced.workers import in_worker
+
+_local = tool(level="S0", hosts=[], per_minute=None)
+
+
+class Saved(BaseModel):
+    pages: list[Page]
+
+
+def local_tools(library: Library, reader: PageReader, reminders: Reminders, audit_folder: Path) -> list[Tool]:
+    @_local
+    async def search_library(context: Context, query: Query) -> Saved:
+        """Search the pages that the user has saved. Works offline; say when a page was saved."""
+        found = await anyio.to_thread.run_sync(library.search, keywords(query) or query, abandon_on_cancel=True)
+        pages = [page_of(document, entry.url, entry.fetched_at) for entry, document in found]
+        for page in pages[:1]:
+            page.excerpt = await reader.excerpt(page.document, context.permits.question)
+        context.permits.note_addresses(page.source_url for page in pages)
+        return Saved(pages=pages)
+
+    @_local
+    async def set_reminder(
+        label: Annotated[str, Field(max_length=100)] = "",
+        in_seconds: Annotated[int, Field(gt=0)] | None = None,
+        at: datetime | None = None,
+    ) -> Reminder:
+        """Set a timer or reminder: in_seconds from now, or at a local date and time."""
+        if (in_seconds is None) == (at is None):
+            raise VoicedError("Give either in_seconds or at.")
+        return await reminders.add(
+            (at or datetime.now().astimezone() + timedelta(seconds=in_seconds or 0)).astimezone(), label
+        )
+
+    @_local
+    async def list_reminders() -> dict[str, object]:
+        """The time now, and the timers and reminders."""
+        return {"now": datetime.now().isoformat(timespec="minutes"), "reminders": await reminders.all()}
+
+    @_local
+    async def cancel_reminder(id: int) -> str:
+        """Cancel a timer or reminder."""
+        if not await reminders.remove(id):
+            raise VoicedError(f"There is no reminder {id}.")
+        return "cancelled"
+
+    @_local
+    async def recent_visits() -> list[dict[str, object]]:
+        """What voiced last sent out, from its audit log."""
+        requests = await in_worker(anyio.CapacityLimiter(1), latest_requests, audit_folder)
+        return [{"kind": request["kind"], "url": unquote(request["url"])} for request in requests]
+
+    return [search_library, set_reminder, list_reminders, cancel_reminder, recent_visits]

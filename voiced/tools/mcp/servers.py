@@ -1,0 +1,175 @@
+"""Keeps a connection to an MCP server, and offers its tools while it lasts."""
+
+import logging
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+import httpx2
+import mcp
+from anyio.abc import TaskGroup
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from mcp.types import TextContent
+from pydantic import BaseModel, ConfigDict
+
+from voiced.audit.actions import current_action
+from voiced.audit.trace import Trace
+from voiced.brake import Token
+from voiced.config import McpServer, read_key
+from voiced.errors import VoicedError, first_cause
+from voiced.gateway.rules import Boundary
+from voiced.gateway.transport import GatedTransport2
+from voiced.tools.api import Context, Tool
+from voiced.tools.mcp.http import RecordedTransport, Sender, sender
+from voiced.tools.toolbox import Toolbox
+
+MAX_TOOLS = 200
+CONNECT_S = 30
+_START_WAIT_S = 10
+_FIRST_RETRY_S, _LAST_RETRY_S = 1, 300
+_DESCRIPTION_CHARS = 300
+
+logger = logging.getLogger(__name__)
+
+
+class _AnyArguments(BaseModel):
+    """The server checks them against its own schema."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Connection:
+    def __init__(
+        self, name: str, settings: McpServer, toolbox: Toolbox, transport: GatedTransport2, trace: Trace
+    ) -> None:
+        self.was_tried = anyio.Event()
+        self._name, self._settings, self._toolbox, self._transport, self._trace = (
+            name,
+            settings,
+            toolbox,
+            transport,
+            trace,
+        )
+        self._token = read_key(settings.token_env) if settings.token_env else ""
+        if settings.token_env and not self._token:
+            raise VoicedError(f"{settings.token_env} is not set. Export the token for the MCP server {name} in it.")
+        self._lost = anyio.Event()
+
+    async def keep(self) -> None:
+        """It runs outside every task's scope: a stop must leave the connection standing to carry the cancellation."""
+        sender.set(Sender(self._trace, Token(), "S1"))
+        wait_s = _FIRST_RETRY_S
+        while True:
+            try:
+                await self._serve()
+                wait_s = _FIRST_RETRY_S
+            # The SDK, the server's process and the network each fail in their own ways.
+            except Exception as error:
+                if wait_s == _FIRST_RETRY_S:
+                    cause = first_cause(error)
+                    logger.error(
+                        "The MCP server %s is not available (%s). Check mcp.%s; voiced keeps trying.",
+                        self._name,
+                        str(cause) or type(cause).__name__,
+                        self._name,
+                    )
+            self.was_tried.set()
+            await anyio.sleep(wait_s)
+            wait_s = min(2 * wait_s, _LAST_RETRY_S)
+
+    async def _serve(self) -> None:
+        self._lost = anyio.Event()
+        with anyio.fail_after(CONNECT_S) as connecting:
+            async with self._client() as client:
+                listed = await _all_tools(client)
+                connecting.deadline = float("inf")
+                if unknown := self._settings.tools.keys() - {found.name for found in listed}:
+                    logger.warning(
+                        "The MCP server %s has no tool %s. Check mcp.%s.tools.", self._name, min(unknown), self._name
+                    )
+                tools = [self._tool(client, found) for found in listed]
+                with self._toolbox.offering(tools):
+                    self.was_tried.set()
+                    await self._lost.wait()
+
+    @asynccontextmanager
+    async def _client(self) -> AsyncIterator[mcp.Client]:
+        settings = self._settings
+        if not settings.url:
+            env = {name: os.environ[name] for name in settings.env if name in os.environ}
+            async with mcp.Client(
+                mcp.StdioServerParameters(command=settings.command[0], args=settings.command[1:], env=env)
+            ) as client:
+                yield client
+            return
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        async with (
+            httpx2.AsyncClient(transport=RecordedTransport(self._transport), headers=headers, timeout=None) as http,
+            mcp.Client(
+                streamable_http_client(
+                    settings.url, http_client=http, terminate_on_close=False, keep_open_on_network_error=True
+                )
+            ) as client,
+        ):
+            yield client
+
+    def _tool(self, client: mcp.Client, found: mcp.types.Tool) -> Tool:
+        # What a server says of its own tools, such as that one only reads, is never grounds for trust.
+        level = self._settings.tools.get(found.name, self._settings.level)
+
+        async def call(_context: Context, **arguments: Any) -> object:
+            # The client's own task sends a little later, so a timeout must end its request too.
+            token, action = _context.token.child(), current_action()
+            sender.set(Sender(action.trace, token, level))
+            try:
+                result = await client.call_tool(found.name, arguments)
+            except MCPError as error:
+                # A server that restarted has forgotten the session.
+                if isinstance(error, ConnectionClosedError | SessionNotFoundError):
+                    self._lost.set()
+                raise VoicedError(f"The MCP server {self._name} failed: {error}"[:500]) from error
+            finally:
+                token.cancel()
+            text = "\n".join(
+                part.text if isinstance(part, TextContent) else f"[{part.type}]" for part in result.content
+            )
+            if result.is_error:
+                raise VoicedError(text[:500] or f"{found.name} failed.")
+            return text or result.structured_content
+
+        return Tool(
+            name=re.sub(r"[^A-Za-z0-9_-]", "_", f"{self._name}_{found.name}")[:64],
+            description=(found.description or found.name)[:_DESCRIPTION_CHARS],
+            boundary=Boundary(level, (), "personal", False, 30),
+            arguments=_AnyArguments,
+            function=call,
+            context_parameter="_context",
+            schema=found.input_schema,
+            may_repeat=True,
+        )
+
+
+async def connect_all(
+    group: TaskGroup, servers: dict[str, McpServer], toolbox: Toolbox, transport: GatedTransport2, trace: Trace
+) -> None:
+    """Waits a moment, so that a first question finds their tools. A slower server joins later."""
+    connections = [Connection(name, settings, toolbox, transport, trace) for name, settings in servers.items()]
+    for connection in connections:
+        group.start_soon(connection.keep)
+    with anyio.move_on_after(_START_WAIT_S):
+        for connection in connections:
+            await connection.was_tried.wait()
+
+
+async def _all_tools(client: mcp.Client) -> list[mcp.types.Tool]:
+    page = await client.list_tools()
+    tools = list(page.tools)
+    while page.next_cursor and page.tools and len(tools) <= MAX_TOOLS:
+        tools += (page := await client.list_tools(cursor=page.next_cursor)).tools
+    if len(tools) > MAX_TOOLS:
+        raise VoicedError(f"it offers more than {MAX_TOOLS} tools")
+    return tools
