@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run demo test lint lock system test-system
+.PHONY: run demo test scenarios lint lock system test-system
 
 run: system $(INSTALLED)
 	$(BIN)/voiced run $(ARGS)
@@ -14,6 +14,10 @@ demo: system $(INSTALLED)
 test: test-system $(INSTALLED)
 	$(BIN)/python -m tests.fetch_models
 	$(BIN)/pytest $(ARGS)
+
+scenarios: system $(INSTALLED)
+	$(BIN)/voiced models fetch
+	$(BIN)/python -m tests.scenario $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 # Copy this file to ~/.config/voiced/config.yaml, or name it with --config.
 
 language: zh            # or en; sets the default phrases, the voice and the spoken messages
+profile: laptop         # or pi, which changes the defaults that docs/service.md lists
 place: null             # your city, such as 广州; it is what "本地" means, and where the weather is
 
 wake:
@@ -18,10 +19,15 @@ stt:
   spotter_model: base   # for stop phrases; its thresholds are set for base
   device: auto          # auto takes CUDA where it works; or cpu, cuda
   vocabulary: null      # terms and place names to favour; the default covers common public services
+  base_url: null        # an OpenAI-compatible server for the transcripts of requests; stops are still heard here
+  server_model: whisper-1
+  api_key_env: null
 
 audio:
   input: null           # part of a device's name; null is the system's default
   output: null
+  tones: true           # for wake, stop and error
+  buffer_factor: 1      # raise it if the sound crackles; the speaker then falls quiet a little later
 
 voice:
   engine: system        # espeak-ng; or kokoro, piper, or server for any OpenAI-compatible speech server
@@ -99,4 +105,5 @@ budget:                 # for tools: waiting for the model or for you, and playb
   max_bytes: 20000000
 
 panel:
-  port: 8765            # reserved for the web panel; nothing listens on it
+  port: 8765            # 0 takes a free one
+  lan: false            # true opens the panel to your home network; docs/panel.md

@@ -42,6 +42,7 @@ def settings(world, *, model=True, **changes):
         "llm": {"base_url": f"{world.url}/v1", "model": "scripted"} if model else {},
         "search": {"provider": "searxng", "base_url": world.url},
         "weather": {"places_url": f"{world.url}/places", "forecast_url": f"{world.url}/forecast"},
+        "panel": {"port": 0},
         "sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}],
         "budget": {"request_timeout_s": 60},
         **changes,
@@ -209,13 +210,16 @@ class Live:
 
     @property
     def state(self):
-        return self.daemon.conversation.status()["state"]
+        return self.daemon.conversation.state
 
 
 @asynccontextmanager
 async def live(world, **changes):
-    config, stage = parse_config(settings(world, **changes), "test"), Live()
+    stage = Live()
+    config = stage.config = parse_config(settings(world, **changes), "test")
     async with open_daemon(
         config, paths.state_folder(), Proxies({}), stage.microphone, stage.ears.hear
     ) as stage.daemon:
+        stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
+        stage.approvals = stage.daemon.assistant.approvals
         yield stage

@@ -105,3 +105,18 @@ def test_history_fits_its_room_keeps_the_question_and_owes_no_result(exchanges, 
     assert tokens(messages) <= room + len(messages)
     assert ({"role": "user", "content": current.question} in messages, owed_results(messages)) == (True, [])
     assert messages[-1]["role"] == ("tool" if current.rounds else "user")
+
+
+@pytest.mark.parametrize("has_tools", [True, False])
+async def test_llama_cpp_with_a_template_that_would_drop_the_tools(world, has_tools):
+    world.software = "llama.cpp"
+    world.answers("/props", {"chat_template_caps": {"supports_tools": has_tools}})
+    written = json.dumps([{"name": "fetch_page", "arguments": {"url": f"{world.url}/guide"}}])
+    world.script += [says("凭空的回答。"), says("<tool", f"_call>{written}</tool_call>"), says("五个工作日。")]
+    async with scripted(world) as stage:
+        stage.say("你好助手，居住证怎么办理")
+        await stage.settled()
+    assert (stage.voice.sentences, world.paths) == (["正在查。", "五个工作日。"], ["/props", "/guide"])
+    system, *_, result = world.chats[-1]
+    assert ("tools" in world.requests[-1].json, "fetch_page" not in system["content"]) == (has_tools, has_tools)
+    assert (result["role"], "年满十六周岁" in result["content"]) == ("tool" if has_tools else "user", True)

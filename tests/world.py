@@ -64,12 +64,12 @@ class World(ThreadingHTTPServer):
 
     daemon_threads, request_queue_size = True, 128
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
-        self.tls = tls
+    def __init__(self, tls=None, host="127.0.0.1"):
+        super().__init__((host, 0), Handler)
+        self.url = f"http{'s' if tls else ''}://{host}:{self.server_port}"
+        self.tls, self.software = tls, "world"
         self.pages = {"/guide": (200, {"Content-Type": "text/html"}, GUIDE.encode())}
-        self.script = deque()
+        self.script, self.scripts = deque(), {}  # the second holds a script for each sub-task, by its goal
         self.requests, self.hung_up = [], []
         self.connections, self.hung_up_at = 0, None
         self.released, self.may_shake_hands = threading.Event(), threading.Event()
@@ -105,6 +105,11 @@ class World(ThreadingHTTPServer):
     @property
     def questions(self):
         return [chat[-1]["content"] for chat in self.chats if chat[-1]["role"] == "user"]
+
+    def script_for(self, messages):
+        briefs = [message["content"] for message in messages if message["role"] == "user"]
+        own = (script for goal, script in self.scripts.items() if briefs[0].startswith(f'{{"goal": "{goal}"'))
+        return next(own, self.script)
 
     def release(self):
         self.released.set()
@@ -148,6 +153,9 @@ class World(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
+    def version_string(self):
+        return self.server.software
+
     def log_message(self, *args):
         pass
 
@@ -157,7 +165,8 @@ class Handler(BaseHTTPRequestHandler):
         request = Request(self.command, self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         is_chat = request.path == "/v1/chat/completions" and not world.pages.get(request.path)
         with world.noting():
-            reply = world.script.popleft() if is_chat and world.script else says("好的。")
+            script = world.script_for(request.json["messages"]) if is_chat else None
+            reply = script.popleft() if script else says("好的。")
             world.requests.append(request)
         if is_chat:
             self.stream(reply)

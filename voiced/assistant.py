@@ -16,11 +16,12 @@ from voiced.agent.rounds import Workshop
 from voiced.agent.tables import TableMaker
 from voiced.agent.turn import Agent
 from voiced.audit.log import AuditLog
-from voiced.audit.store import Store, open_store
+from voiced.audit.store import open_store
 from voiced.audit.trace import Trace
 from voiced.brake import Brake, Stop
 from voiced.config import Config
 from voiced.conversation.asides import Asides
+from voiced.conversation.settings import Settings
 from voiced.conversation.tasks import Tasks
 from voiced.errors import VoicedError
 from voiced.gateway.addresses import Resolver, system_resolver
@@ -51,7 +52,7 @@ class Assistant:
     toolbox: Toolbox
     pages: PageReader
     reminders: Reminders
-    store: Store
+    settings: Settings
     transport: GatedTransport
 
 
@@ -84,9 +85,9 @@ async def open_assistant(
         async with transport, _open_agent(workshop, proxies, log) as agent, anyio.create_task_group() as group:
             everyday = EverydayAgent(workshop, reminders, library, agent)
             tasks = Tasks(group, brake, permits_for, everyday, config.locale.lines)
-            asides = Asides(group, config, tasks, store)
+            asides = Asides(config, tasks, settings := Settings(group, store))
             try:
-                yield Assistant(group, brake, tasks, asides, approvals, toolbox, pages, reminders, store, transport)
+                yield Assistant(group, brake, tasks, asides, approvals, toolbox, pages, reminders, settings, transport)
             finally:
                 tasks.stop(Stop("shutdown"))
                 group.cancel_scope.cancel()
@@ -103,7 +104,13 @@ def _check_tool_names(config: Config, toolbox: Toolbox) -> None:
 
 
 def _secrets(config: Config) -> list[str]:
-    variables = [config.llm.api_key_env, config.search.key_variable, config.notify.token_env, config.voice.api_key_env]
+    variables = [
+        config.llm.api_key_env,
+        config.search.key_variable,
+        config.notify.token_env,
+        config.voice.api_key_env,
+        config.stt.api_key_env,
+    ]
     variables += [variable for server in config.mcp.values() for variable in (server.token_env, *server.env)]
     return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in variables if variable)]
 

@@ -78,11 +78,16 @@ class Stt(Section):
     spotter_model: str = "base"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     vocabulary: PhraseList | None = None
+    base_url: HttpUrl | None = None
+    server_model: str = "whisper-1"
+    api_key_env: str | None = None
 
 
 class Audio(Section):
     input: str | None = None
     output: str | None = None
+    tones: bool = True
+    buffer_factor: float = Field(default=1, ge=0.5, le=10)
 
 
 class VoiceSettings(Section):
@@ -215,6 +220,7 @@ class Budget(Section):
 
 class Panel(Section):
     port: int = Field(default=8765, ge=0, le=65535)
+    lan: bool = False
 
 
 _SOURCE_TYPES = {
@@ -224,8 +230,17 @@ _SOURCE_TYPES = {
 }
 
 
+# What `profile: pi` changes, unless the file says otherwise.
+PI_DEFAULTS: dict[str, dict[str, object]] = {
+    "stt": {"device": "cpu"},
+    "audio": {"buffer_factor": 2},
+    "budget": {"max_parallel_calls": 2, "request_timeout_s": 20, "task_timeout_s": 180, "max_bytes": 10_000_000},
+}
+
+
 class Config(Section):
     language: LanguageCode = "zh"
+    profile: Literal["laptop", "pi"] = "laptop"
     place: Annotated[str, Field(min_length=1, max_length=40)] | None = None
     wake: Wake = Wake()
     stop: StopWords = StopWords()
@@ -247,6 +262,14 @@ class Config(Section):
     audit: Audit = Audit()
     budget: Budget = Budget()
     panel: Panel = Panel()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _under_the_profile(cls, given: object) -> object:
+        if not isinstance(given, dict) or given.get("profile") != "pi":
+            return given
+        own = {name: given.get(name) or {} for name in PI_DEFAULTS}
+        return given | {name: PI_DEFAULTS[name] | keys for name, keys in own.items() if isinstance(keys, dict)}
 
     @field_validator("source_types")
     @classmethod

@@ -1,35 +1,35 @@
-"""Wires hearing and speech to the assistant, and runs the daemon's life cycle."""
+"""Wires hearing, speech, the commands and the panel to the assistant."""
 
-import gc
-import logging
-import signal
-import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
-import sdnotify
 
-from voiced import paths
 from voiced.assistant import Assistant, open_assistant
 from voiced.audio.devices import Microphone, Speaker, keep_open, portaudio
 from voiced.audio.echo import Reference
-from voiced.audio.files import Recording, every_frame, read_audio, wav_writer
+from voiced.audio.files import Recording, every_frame
 from voiced.audio.playback import Player
 from voiced.audio.samples import FRAME_S, Samples, silence
+from voiced.audit.store import open_store
 from voiced.config import Config
-from voiced.control.server import Server, listen, only_daemon
+from voiced.control.controls import Controls
+from voiced.control.panel.api import Api
+from voiced.control.panel.serving import serve_panel
+from voiced.control.server import Server, listen
 from voiced.conversation.conversation import Conversation
-from voiced.conversation.typed import TypedQuestions
+from voiced.conversation.ears import Ears
+from voiced.conversation.rehearing import Rehearing
+from voiced.conversation.typed import PanelQuestions, TypedQuestions
+from voiced.gateway.own_servers import OwnServer
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.listener import Listener
-from voiced.hearing.models import fetch_models
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.speech.voice import Voice
 
-logger = logging.getLogger(__name__)
+Sink = Callable[[Samples], object]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Daemon:
     assistant: Assistant
     conversation: Conversation
     listener: Listener
+    ears: Ears
+    voice: Voice
 
     def has_played_out(self, recording: Recording) -> bool:
         """Whether the recording is over, and all that it started has ended or is paused."""
@@ -52,93 +54,75 @@ class Daemon:
 
 @asynccontextmanager
 async def open_daemon(
-    config: Config,
-    state_folder: Path,
-    proxies: Proxies,
-    recording: Recording | None = None,
-    sink: Callable[[Samples], object] | None = None,
+    config: Config, state_folder: Path, proxies: Proxies, recording: Recording | None = None, sink: Sink | None = None
 ) -> AsyncIterator[Daemon]:
     """A `recording` stands in for the microphone, and a `sink` for the speaker."""
     if not (recording and sink):
         portaudio()
     async with open_assistant(config, state_folder, proxies) as assistant:
-        group, lines = assistant.group, config.locale.lines
-        voice = Voice(Player(assistant.brake), config)
+        group, voice = assistant.group, voice_for(config, assistant)
         async with anyio.create_task_group() as loading:
-            loading.start_soon(voice.prepare, [lines.stopped, lines.looking, lines.confirm_stop])
+            loading.start_soon(voice.prepare, config.locale.lines.fixed)
             spotter = await anyio.to_thread.run_sync(load_spotter, config)
             transcriber = await anyio.to_thread.run_sync(load_transcriber, config)
         group.start_soon(assistant.pages.warm_up)
         conversation = Conversation(group, config, assistant.brake, assistant.tasks, assistant.asides, voice)
+        conversation.rehearing = rehearing_for(config, assistant)
         group.start_soon(conversation.ring, assistant.reminders)
         listener = Listener(group, spotter, transcriber, conversation)
 
-        reference, quiet, tried = Reference(), silence(FRAME_S), anyio.Event()
-
-        def is_resting() -> bool:
-            return listener.is_idle and not conversation.is_busy
-
-        microphone = None if recording else Microphone(config.audio, reference, is_resting)
+        reference, quiet = Reference(), silence(FRAME_S)
+        microphone = (
+            None
+            if recording
+            else Microphone(config.audio, reference, lambda: listener.is_idle and not conversation.is_busy)
+        )
         speaker = None if sink else Speaker(config.audio, reference, voice.player)
-
-        def on_check(microphone_works: bool) -> None:
-            tried.set()
-            # The pause comes first, so that the gate never opens in between.
-            conversation.on_microphone(works=microphone_works)
-            if not microphone_works:
-                listener.end_utterance()
+        ears = Ears(listener, conversation, microphone, assistant.settings)
 
         def tick() -> None:
             if recording:
-                listener.hear(recording.pull(), quiet)
+                ears.hear(recording.pull(), quiet)
             if sink:
                 sink(voice.player.pull())
 
         if microphone:
-            group.start_soon(microphone.deliver, listener.hear)
-        group.start_soon(keep_open, microphone, speaker, on_check)
-        await tried.wait()
+            group.start_soon(microphone.deliver, ears.hear)
+        group.start_soon(keep_open, microphone, speaker, ears.report)
+        await ears.was_tried.wait()
         if recording or sink:
             group.start_soon(every_frame, tick)
-        yield Daemon(assistant, conversation, listener)
+        yield Daemon(assistant, conversation, listener, ears, voice)
 
 
-def run(config: Config, input_path: Path | None, output_path: Path | None) -> None:
-    """Runs until SIGINT or SIGTERM, or until an input file has played out."""
-    with only_daemon(), ExitStack() as stack:
-        recording = None
-        if input_path:
-            (recording := Recording()).say(read_audio(input_path))
-        fetch_models(config)
-        sink = stack.enter_context(wav_writer(output_path)) if output_path else None
-        anyio.run(_serve, config, recording, sink)
+@asynccontextmanager
+async def open_controls(daemon: Daemon, config: Config, state_folder: Path) -> AsyncIterator[Controls]:
+    assistant, conversation = daemon.assistant, daemon.conversation
+    controls = Controls(conversation, assistant.tasks, assistant.approvals, daemon.ears)
+    questions = TypedQuestions(config, assistant.tasks, assistant.asides, conversation.stop)
+    # With a connection of its own, no search of the history makes the log wait.
+    with open_store(state_folder) as store:
+        api = Api(controls, PanelQuestions(questions), store, state_folder, config.language)
+        async with (
+            serve_panel(api, config.panel, state_folder) as controls.panel_addresses,
+            listen() as socket,
+            anyio.create_task_group() as group,
+        ):
+            group.start_soon(socket.serve, Server(controls, questions).serve)
+            yield controls
+            group.cancel_scope.cancel()
 
 
-async def _serve(config: Config, recording: Recording | None, sink: Callable[[Samples], object] | None) -> None:
-    async with (
-        listen() as control,
-        open_daemon(config, paths.state_folder(), Proxies.from_environment(), recording, sink) as daemon,
-    ):
-        questions = TypedQuestions(config, daemon.assistant.tasks, daemon.assistant.asides, daemon.conversation.stop)
-        daemon.assistant.group.start_soon(
-            control.serve,
-            Server(daemon.conversation, daemon.assistant.tasks, questions, daemon.assistant.approvals).serve,
-        )
-        # A full collection over the libraries' objects would stall the brake for tens of milliseconds,
-        # and the sound threads should not wait the usual 5 ms for their turn at the interpreter.
-        gc.freeze()
-        sys.setswitchinterval(0.001)
-        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-            sdnotify.SystemdNotifier().notify("READY=1")
-            wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
-            logger.info('Ready. %s; "%s" stops.', wake, config.stop_phrases[0])
-            async with anyio.create_task_group() as life:
+def voice_for(config: Config, assistant: Assistant) -> Voice:
+    settings = config.voice
+    server = OwnServer(
+        assistant.brake, assistant.transport, "speech", f"{settings.base_url}/audio/speech", settings.api_key_env
+    )
+    return Voice(Player(assistant.brake), config, lambda trace, body: server.post(trace, json=body))
 
-                async def end_with(recording: Recording) -> None:
-                    await daemon.played_out(recording)
-                    life.cancel_scope.cancel()
 
-                if recording:
-                    life.start_soon(end_with, recording)
-                await anext(signals)
-                life.cancel_scope.cancel()
+def rehearing_for(config: Config, assistant: Assistant) -> Rehearing | None:
+    if not config.stt.base_url:
+        return None
+    url = f"{config.stt.base_url}/audio/transcriptions"
+    return Rehearing(config, OwnServer(assistant.brake, assistant.transport, "transcript", url, config.stt.api_key_env))

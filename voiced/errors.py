@@ -34,6 +34,10 @@ class NoSourceError(VoicedError):
     """No configured source could answer."""
 
 
+class NoDaemonError(VoicedError):
+    pass
+
+
 def first_cause(error: BaseException) -> BaseException:
     """Task groups wrap what was raised inside them."""
     return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -1,6 +1,6 @@
 """What hearing tells the conversation. Utterances are numbered in the order in which they began."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Heard:
     over_talk: bool = False  # it began while there was background talk
     is_talk: bool = False  # it was that talk itself
     is_cut: bool = False  # it never came to an end
+    pcm: bytes = field(default=b"", repr=False)
 
 
 @dataclass(frozen=True)

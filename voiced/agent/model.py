@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 
 from voiced.agent.dialects import thinking_off
 from voiced.agent.history import Message
+from voiced.agent.prompted_tools import in_plain_messages
 from voiced.agent.reply import Delta, Reply
 from voiced.audit.actions import recorded
 from voiced.audit.trace import Trace
@@ -32,6 +34,10 @@ class TooLongError(ModelError):
     pass
 
 
+class _UncheckedLlamaError(Exception):
+    """The server has turned out to be llama.cpp, whose template may know no tools."""
+
+
 class _Choice(BaseModel):
     delta: Delta | None = None
     finish_reason: str | None = None
@@ -49,6 +55,7 @@ class Model:
         self._is_proxied = transport.proxy_for(base_url) is not None
         self.fill = 1.0  # the share of the estimated room that this model's own tokens leave
         self._switches = thinking_off(settings)
+        self._has_native_tools: bool | None = None
         self._key = _api_key(settings, base_url.host)
         self._client = openai.AsyncOpenAI(
             base_url=base_url,
@@ -75,9 +82,12 @@ class Model:
             "stream": True,
             **request,
         }
-        switches = self._switches
+        switches, body = self._switches, in_plain_messages(body) if self._has_native_tools is False else body
         try:
             return await self._post(trace, switches | body, on_text)
+        except _UncheckedLlamaError:
+            self._has_native_tools = await self._template_has_tools(trace)
+            return await self.ask(trace, request, messages, on_text)
         except ModelError as error:
             # A model that cannot think, or cannot stop, may refuse the switch. It is then left out for good.
             cause = error.__cause__
@@ -85,7 +95,22 @@ class Model:
             if not (switches and is_refusal and re.search("|".join([*switches, "think"]), str(cause))):
                 raise
         self._switches = {}
-        return await self._post(trace, body, on_text)
+        return await self.ask(trace, request, messages, on_text)
+
+    async def _template_has_tools(self, trace: Trace) -> bool:
+        """Builds that do not say have a fallback of their own."""
+        address = self._address.removesuffix("/v1") + "/props"
+        with recorded(trace, "model", method="GET", url=address) as action:
+            action.level = "S1"
+            action.approve("not_needed")
+            await action.begin()
+            with (
+                suppress(openai.APIError, TimeoutError, KeyError, TypeError),
+                self._brake.timeout(self._settings.timeout_s),
+            ):
+                properties: Any = await self._client.get(address, cast_to=object)
+                return bool(properties["chat_template_caps"]["supports_tools"])
+        return True
 
     async def _post(self, trace: Trace, body: dict[str, Any], on_text: Callable[[str], object]) -> Reply:
         with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions") as action:
@@ -109,6 +134,8 @@ class Model:
                 "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with stream:
+                if self._has_native_tools is None and stream.response.headers.get("server") == "llama.cpp":
+                    raise _UncheckedLlamaError("Begun again, once the server has said whether its template has tools.")
                 async for chunk in stream:
                     countdown.restart(timeout_s)
                     if (chunks := chunks + 1) > MAX_CHUNKS:

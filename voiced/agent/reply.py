@@ -1,10 +1,14 @@
 """Puts a streamed reply together, however the server splits it."""
 
+import json
+import re
 import secrets
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from voiced.tools.toolbox import Call
+
+_HIDDEN = ("think", "tool_call")
 
 
 class _Function(BaseModel):
@@ -16,6 +20,11 @@ class _CallDelta(BaseModel):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+
+
+class _WrittenCall(BaseModel):
+    name: str
+    arguments: object = {}
 
 
 class Delta(BaseModel):
@@ -32,8 +41,9 @@ class Reply:
         self.reasoning_content = ""
         self._calls: list[Call] = []
         self._by_index: dict[int | None, Call] = {}
-        self._undecided = ""  # may be the first part of a <think> or </think> tag
-        self._thinking = False
+        self._undecided = ""  # may be the first part of a tag
+        self._inside: str | None = None
+        self._written_calls: list[str] = []  # those that the server left in the text
 
     def add(self, delta: Delta) -> str:
         """Returns the new text that is meant for the user."""
@@ -41,10 +51,12 @@ class Reply:
         self.thought += delta.reasoning_content or delta.reasoning or ""
         for piece in delta.tool_calls or ():
             self._add_to_call(piece)
-        return self._split_off_thought(delta.content or "")
+        return self._split_off_tagged(delta.content or "")
 
     def calls(self) -> list[Call]:
         """The tool calls, each with an id of its own."""
+        while self._written_calls:
+            self._calls += _parsed_calls(self._written_calls.pop(0))
         seen = {""}
         for call in self._calls:
             if call.id in seen:
@@ -62,18 +74,34 @@ class Reply:
         call.name = call.name or function.name or ""
         call.arguments += function.arguments or ""
 
-    def _split_off_thought(self, content: str) -> str:
+    def _split_off_tagged(self, content: str) -> str:
         rest, visible = self._undecided + content, ""
         while True:
-            tag = "</think>" if self._thinking else "<think>"
-            before, found, rest = rest.partition(tag)
-            held = 0 if found else next(size for size in reversed(range(len(tag))) if before.endswith(tag[:size]))
+            tags = [f"</{self._inside}>"] if self._inside else [f"<{name}>" for name in _HIDDEN]
+            before, found, rest = min((rest.partition(tag) for tag in tags), key=lambda parts: len(parts[0]))
+            held = 0 if found else max(size for tag in tags for size in range(len(tag)) if before.endswith(tag[:size]))
             before, self._undecided = before[: len(before) - held], before[len(before) - held :]
-            if self._thinking:
+            if self._inside == "think":
                 self.thought += before
+            elif self._inside:
+                self._written_calls[-1] += before
             else:
                 visible += before
             if not found:
                 self.text += visible
                 return visible
-            self._thinking = not self._thinking
+            self._inside = None if self._inside else found.strip("<>")
+            self._written_calls += [""] * (self._inside == "tool_call")
+
+
+def _parsed_calls(text: str) -> list[Call]:
+    """One that cannot be read stays a call, so that the model is told."""
+    try:
+        written = TypeAdapter(list[_WrittenCall]).validate_json(text if text.lstrip().startswith("[") else f"[{text}]")
+    except ValidationError:
+        name = re.search(r'"name"\s*:\s*"([\w-]+)"', text)
+        return [Call("", name[1] if name else "unreadable", text)]
+    return [
+        Call("", call.name, call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments))
+        for call in written
+    ]

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -42,7 +43,9 @@ class _Device:
     kind: str
     missing: str
 
-    def __init__(self, name: str | None) -> None:
+    def __init__(self, name: str | None, buffer_factor: float) -> None:
+        self._latency_s = _LATENCY_S[self.kind] * buffer_factor
+        self.is_wanted = True
         self._name = name
         self._stream: Any = None
         self._resampler: Any = None
@@ -91,7 +94,7 @@ class _Device:
             self._name,
             channels,
             "float32",
-            _LATENCY_S[self.kind],
+            self._latency_s,
             callback=self._on_block,
         )
         self._stream, self._last_block_at = stream, time.monotonic()
@@ -120,11 +123,17 @@ class Microphone(_Device):
 
     def __init__(self, settings: Audio, reference: Reference, is_resting: Callable[[], bool] = bool) -> None:
         """While `is_resting`, there is nothing to hold, and frames come in batches to save wake-ups."""
-        super().__init__(settings.input)
+        super().__init__(settings.input, settings.buffer_factor)
         self._reference, self._is_resting = reference, is_resting
         self._batch: list[tuple[Samples, Samples]] = []
+        self.next_check = anyio.CancelScope()
         self._loop = asyncio.get_running_loop()
         self._frames: asyncio.Queue[list[tuple[Samples, Samples]]] = asyncio.Queue()
+
+    def want(self, is_wanted: bool) -> None:
+        """Takes or releases the device at once."""
+        self.is_wanted = is_wanted
+        self.next_check.cancel()
 
     async def deliver(self, hear: Callable[[Samples, Samples], None]) -> None:
         """Gives `hear` each frame, with what was being played. A backlog is heard out before any other task runs."""
@@ -148,7 +157,7 @@ class Speaker(_Device):
     missing = "No speaker (%s). Plug one in, or check audio.output; until then answers are only in the log."
 
     def __init__(self, settings: Audio, reference: Reference, player: Player) -> None:
-        super().__init__(settings.output)
+        super().__init__(settings.output, settings.buffer_factor)
         self.player, self._reference = player, reference
 
     def _exchange(self, block: Samples) -> None:
@@ -170,7 +179,9 @@ async def keep_open(microphone: Microphone | None, speaker: Speaker | None, repo
                 portaudio()._terminate()
                 portaudio()._initialize()
         for device in devices:
-            if not device.works:
+            if not device.is_wanted:
+                device.close()
+            elif not device.works:
                 device.open()
 
     def close_all() -> None:
@@ -178,17 +189,31 @@ async def keep_open(microphone: Microphone | None, speaker: Speaker | None, repo
             device.close()
 
     try:
+        cards = _sound_cards()
         await anyio.to_thread.run_sync(repair, False)
         while True:
-            is_deaf = microphone is not None and not microphone.works
-            report(not is_deaf)
-            with anyio.move_on_after(_CHECK_S):
+            report(microphone is None or microphone.works)
+            with anyio.move_on_after(_CHECK_S) as wait:
+                if microphone:
+                    microphone.next_check = wait
                 # With no speaker, speech must still take its time and end.
                 await (every_frame(speaker.player.pull) if speaker and not speaker.works else anyio.sleep_forever())
-            if not all(device.works for device in devices):
+            if any(device.works != device.is_wanted for device in devices):
                 report(microphone is None or microphone.works)
+                is_deaf = microphone is not None and not microphone.works
                 is_speaking = speaker is not None and speaker.works and speaker.player.is_sounding
-                await anyio.to_thread.run_sync(repair, is_deaf and not is_speaking)
+                # A rescan interrupts a working microphone, so for a speaker's sake it takes a change of hardware.
+                if rescan := not is_speaking and (is_deaf or cards != _sound_cards()):
+                    cards = _sound_cards()
+                await anyio.to_thread.run_sync(repair, rescan)
     finally:
         with anyio.CancelScope(shield=True):
             await anyio.to_thread.run_sync(close_all)
+
+
+def _sound_cards() -> set[Path]:
+    return set(Path("/dev/snd").glob("pcm*"))
+
+
+def device_names(kind: str) -> list[str]:
+    return [device["name"] for device in portaudio().query_devices() if device[f"max_{kind}_channels"]]

@@ -1,6 +1,7 @@
 """Plays clips a frame at a time, so that a pause or a flush takes effect within one."""
 
 import asyncio
+import time
 from dataclasses import dataclass, field
 
 import anyio
@@ -9,6 +10,8 @@ import numpy as np
 from voiced.audio.samples import FRAME, Samples, to_frames
 from voiced.brake import Brake, Reason, Token
 
+_SPAN_GAP_S = 0.1
+_SPANS_KEPT = 100
 _SILENCE = np.zeros(FRAME, np.float32)
 _FADE_IN = np.linspace(0, 1, FRAME, dtype=np.float32)
 
@@ -29,6 +32,7 @@ class Player:
     """
 
     def __init__(self, brake: Brake) -> None:
+        self.spans: tuple[list[float], ...] = ()  # the latest stretches of sound, in Unix time
         self._brake = brake
         self._clips: tuple[Clip, ...] = ()
         self._sounding: Clip | None = None
@@ -57,6 +61,10 @@ class Player:
         self._sounding = clip
         if clip is None:
             return _SILENCE
+        now = time.time()
+        if not self.spans or now - self.spans[-1][1] > _SPAN_GAP_S:
+            self.spans = (*self.spans[-_SPANS_KEPT:], [now, now])
+        self.spans[-1][1] = now
         frame: Samples = clip.frames[clip.frames_played]
         clip.frames_played += 1
         if clip.frames_played == len(clip.frames):

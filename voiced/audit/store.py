@@ -12,9 +12,10 @@ from voiced.errors import VoicedError
 
 FORMAT_VERSION = 1
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS tasks (trace_id TEXT PRIMARY KEY, run_id, began_at, question, status, ended_at);
+CREATE TABLE IF NOT EXISTS tasks (trace_id TEXT PRIMARY KEY, run_id, began_at, question, status, ended_at, answer);
 CREATE INDEX IF NOT EXISTS running_tasks ON tasks (run_id) WHERE status = 'running';
-CREATE TABLE IF NOT EXISTS stops (trace_id, at, source, phrase);
+CREATE TABLE IF NOT EXISTS stops (trace_id, at, source, phrase, after_onset_ms);
+CREATE TABLE IF NOT EXISTS requests (day, host, sent, held, kept_back, PRIMARY KEY (day, host));
 CREATE TABLE IF NOT EXISTS approvals (trace_id, action_id, at, host, method, decision, scope, channel, reason);
 CREATE TABLE IF NOT EXISTS remembered (host, method, PRIMARY KEY (host, method));
 CREATE TABLE IF NOT EXISTS allowed_hosts (host TEXT PRIMARY KEY, level);
@@ -24,9 +25,13 @@ CREATE TABLE IF NOT EXISTS reminders (id INTEGER PRIMARY KEY, due_at, label);
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
 """
 _COPIES = {
-    "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL)",
-    "end": "UPDATE tasks SET status = :status, ended_at = :at WHERE trace_id = :trace_id",
-    "stop": "INSERT INTO stops VALUES (:trace_id, :at, :source, :phrase)",
+    "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL, NULL)",
+    "end": "UPDATE tasks SET status = :status, ended_at = :at, answer = :text WHERE trace_id = :trace_id",
+    "stop": "INSERT INTO stops VALUES (:trace_id, :at, :source, :phrase, :after_onset_ms)",
+    "result": """INSERT INTO requests
+        SELECT substr(:at, 1, 10), :host, :sent, :held, :status = 'cancelled' AND NOT :sent
+        WHERE :host NOT NULL ON CONFLICT (day, host) DO UPDATE
+        SET sent = sent + excluded.sent, held = held + excluded.held, kept_back = kept_back + excluded.kept_back""",
     "approval": "INSERT INTO approvals VALUES"
     " (:trace_id, :action_id, :at, :host, :method, :decision, :scope, :channel, :reason)",
 }
@@ -49,7 +54,7 @@ class Store:
             if not is_running(audit_folder, run_id):
                 self._run("UPDATE tasks SET status = 'interrupted' WHERE status = 'running' AND run_id = ?", [run_id])
         if keep_days:
-            for table, column in (("tasks", "began_at"), ("stops", "at"), ("approvals", "at")):
+            for table, column in (("tasks", "began_at"), ("stops", "at"), ("approvals", "at"), ("requests", "day")):
                 self._run(f"DELETE FROM {table} WHERE {column} < date('now', ?)", [f"-{keep_days} days"])
 
     def remembered(self) -> list[tuple[str, str]]:
@@ -71,8 +76,14 @@ class Store:
             self._run(f"DELETE FROM {table} WHERE host = ?", [host])
         return was_known
 
-    def setting(self, name: str, default: float) -> float:
-        return next((value for (value,) in self._run("SELECT value FROM settings WHERE name = ?", [name])), default)
+    def standing_approvals(self) -> dict[str, list[dict[str, str]]]:
+        return {
+            "remembered": [{"host": host, "method": method} for host, method in self.remembered()],
+            "allowed": [{"host": host, "level": level} for host, level in self.allowed_hosts()],
+        }
+
+    def settings(self) -> dict[str, float]:
+        return dict(self._run("SELECT name, value FROM settings"))
 
     def keep(self, name: str, value: float) -> None:
         """The setting holds for this run even if it cannot be written."""

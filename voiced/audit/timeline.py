@@ -1,8 +1,11 @@
 """Reads tasks back from the audit log."""
 
+import itertools
 import json
 import mmap
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,6 +14,8 @@ from voiced.audit.log import FORMAT_VERSION, Event, is_running
 from voiced.errors import VoicedError
 
 UNKNOWN = "outcome unknown"
+_FOLLOW_S = 0.05
+_SHOWN = "status phrase source host decision scope channel reason text error pages".split()
 _OUTINGS = ("search", "robots", "page", "write", "tool")
 
 
@@ -43,6 +48,25 @@ def latest_requests(folder: Path) -> list[Event]:
     return []
 
 
+def follow(folder: Path) -> Iterator[Event]:
+    """The events written from this call on, whichever process writes them."""
+    read_to = {path: path.stat().st_size for path in sorted(folder.glob("*.jsonl"))[-2:]}
+
+    def new_events() -> Iterator[Event]:
+        while True:
+            # Just after a new file begins, the one before it may still have unread lines.
+            for path in sorted(folder.glob("*.jsonl"))[-2:]:
+                with path.open("rb") as file:
+                    file.seek(read_to.setdefault(path, 0))
+                    for line in itertools.takewhile(lambda line: line.endswith(b"\n"), file):
+                        read_to[path] += len(line)
+                        with suppress(ValueError):
+                            yield json.loads(line)
+            time.sleep(_FOLLOW_S)
+
+    return new_events()
+
+
 def _backwards(path: Path, text: str) -> Iterator[Event]:
     """The lines that hold the text, last first. Only those are parsed."""
     if not path.stat().st_size:
@@ -72,7 +96,7 @@ def _unfinished(events: list[Event]) -> list[Event]:
     return [*results, {**common, "event": "end", "status": "interrupted"}]
 
 
-def timeline(events: list[Event]) -> Iterator[tuple[float, str, str]]:
+def timeline(events: Iterable[Event]) -> Iterator[tuple[float, str, str]]:
     """For each event: its Unix time, its name and a description."""
     labels: dict[str, str] = {}
     for event in events:
@@ -91,18 +115,5 @@ def timeline(events: list[Event]) -> Iterator[tuple[float, str, str]]:
         elif name in ("sent", "state"):
             detail = labels.get(action_id, "") + f": {event['state']}" * (name == "state")
         else:
-            shown = (
-                "status",
-                "phrase",
-                "source",
-                "host",
-                "decision",
-                "scope",
-                "channel",
-                "reason",
-                "text",
-                "error",
-                "pages",
-            )
-            detail = " · ".join(str(event[key]) for key in shown if event.get(key))
+            detail = " · ".join(str(event[key]) for key in _SHOWN if event.get(key))
         yield datetime.fromisoformat(event["at"]).timestamp(), name, detail

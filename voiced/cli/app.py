@@ -1,15 +1,11 @@
 """The commands. Each imports what it needs when it runs, so that the quick ones stay quick."""
 
-import io
 import logging
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-
-from voiced.errors import VoicedError, first_cause
 
 app = typer.Typer(
     help="A voice assistant that really stops when you shout stop.",
@@ -33,12 +29,9 @@ def run(
     output: Annotated[Path | None, typer.Option(metavar="WAV", help="Speak into this file.")] = None,
 ) -> None:
     """Listen and answer."""
-    from voiced.config_file import load_config
+    from voiced import lifecycle
 
-    settings = load_config(config)
-    from voiced import daemon
-
-    daemon.run(settings, input_, output)
+    lifecycle.run(config, input_, output)
 
 
 @app.command()
@@ -69,24 +62,45 @@ def _add_control(command: str, summary: str) -> None:
     def control(as_json: AsJson = False) -> None:
         from voiced.cli.control import send_and_print
 
-        send_and_print(command, None, as_json=as_json)
+        send_and_print(command, as_json=as_json)
 
     app.command(command, help=summary)(control)
 
 
 @app.command()
 def stop(
-    task_id: Annotated[str | None, typer.Argument(help="Only this task.")] = None, as_json: AsJson = False
+    task_id: Annotated[str | None, typer.Argument(help="Only this task or sub-task.")] = None, as_json: AsJson = False
 ) -> None:
     """Stop everything, as a stop phrase does."""
     from voiced.cli.control import send_and_print
 
-    send_and_print("stop", task_id, as_json=as_json)
+    send_and_print("stop", target=task_id, as_json=as_json)
 
 
 _add_control("pause", "Pause the task.")
 _add_control("resume", "Let a paused task go on.")
-_add_control("status", "Show the brake and the tasks.")
+_add_control("status", "Show the brake, the microphone and the tasks.")
+_add_control("mute", "Release the microphone until `unmute`, across restarts.")
+_add_control("unmute", "Listen again.")
+
+
+@app.command()
+def say(text: str, as_json: AsJson = False) -> None:
+    """Speak this text aloud. A stop silences it."""
+    from voiced.cli.control import send_and_print
+
+    send_and_print("say", text=text, as_json=as_json)
+
+
+@app.command()
+def panel(
+    open_: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser, if there is a screen.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Show the web panel's address, and open it."""
+    from voiced.cli.control import show_panel
+
+    show_panel(may_open=open_, as_json=as_json)
 
 
 def _add_answer(command: str, decision: str, summary: str) -> None:
@@ -140,12 +154,13 @@ def revoke(host: str) -> None:
 @app.command()
 def log(
     trace_id: Annotated[str, typer.Argument(help="Or its first characters. The default is the latest task.")] = "",
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Show events as they happen, until Ctrl-C.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a task as a timeline."""
-    from voiced.cli.log import print_task
+    from voiced.cli.log import print_new, print_task
 
-    print_task(trace_id, as_json=as_json)
+    (print_new if follow else print_task)(trace_id, as_json=as_json)
 
 
 @app.command()
@@ -238,12 +253,6 @@ def models(config: ConfigFile = None) -> None:
 
 
 def run_command() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
-    try:
-        app(prog_name="voiced")
-    except* VoicedError as group:
-        print(f"voiced: {first_cause(group)}", file=sys.stderr)
-    sys.exit(1)
+    app(prog_name="voiced")

@@ -7,8 +7,8 @@ from typing import Any
 
 from voiced import paths
 from voiced.cli.printing import plain, print_json
-from voiced.control.client import NoDaemonError, call
-from voiced.errors import VoicedError
+from voiced.control.client import call
+from voiced.errors import NoDaemonError, VoicedError
 
 
 def card_text(card: dict[str, Any]) -> str:
@@ -65,15 +65,14 @@ def list_approvals(*, as_json: bool) -> None:
     with suppress(NoDaemonError):
         pending = call({"command": "approvals"})["pending"]
     with open_store(paths.state_folder()) as store:
-        remembered = [{"host": host, "method": method} for host, method in store.remembered()]
-        allowed = [{"host": host, "level": level} for host, level in store.allowed_hosts()]
+        standing = store.standing_approvals()
     if as_json:
-        print_json({"pending": pending, "remembered": remembered, "allowed": allowed})
+        print_json({"pending": pending, **standing})
         return
     print("\n".join(map(card_text, pending)) or "Nothing is waiting for approval.")
-    for entry in remembered:
+    for entry in standing["remembered"]:
         print(f"remembered: {entry['method']} {entry['host']}")
-    for entry in allowed:
+    for entry in standing["allowed"]:
         print(f"on the site list: {entry['host']} ({entry['level']})")
 
 

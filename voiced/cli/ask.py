@@ -6,7 +6,8 @@ from typing import Any
 
 from voiced.cli.approvals import show_card
 from voiced.cli.printing import plain, print_json
-from voiced.control.client import NoDaemonError, call
+from voiced.control.client import call
+from voiced.errors import NoDaemonError
 
 EXIT_CODES = {"done": 0, "failed": 1, "needs_approval": 3}
 EXIT_CUT_SHORT = 4

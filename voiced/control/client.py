@@ -9,11 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from voiced.control.wire import socket_path
-from voiced.errors import VoicedError
-
-
-class NoDaemonError(VoicedError):
-    pass
+from voiced.errors import NoDaemonError, VoicedError
 
 
 def call(request: dict[str, Any], show_card: Callable[[dict[str, Any]], bool] | None = None) -> dict[str, Any]:
@@ -22,9 +18,11 @@ def call(request: dict[str, Any], show_card: Callable[[dict[str, Any]], bool] | 
         try:
             connection.connect(str(socket_path()))
         except OSError as error:
-            raise NoDaemonError("voiced is not running. Start it with `voiced run`.") from error
-        # Unbuffered, so that select() sees every message that is still unread.
-        with suppress(ConnectionError), connection.makefile("rb", buffering=0) as lines:
+            raise NoDaemonError(
+                "voiced is not running. Start it with `voiced run`, or `systemctl --user start voiced`."
+            ) from error
+        # For cards it is unbuffered, so that select() sees every message that is still unread.
+        with suppress(ConnectionError), connection.makefile("rb", buffering=0 if show_card else None) as lines:
             connection.sendall(json.dumps(request).encode() + b"\n")
             for message in map(json.loads, lines):
                 if "refused" in message:

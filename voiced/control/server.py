@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any
 
 import anyio
 import filelock
@@ -13,27 +13,13 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import BaseModel, ValidationError
 
 from voiced import paths
-from voiced.brake import Stop
+from voiced.control.controls import Controls, Request
 from voiced.control.wire import MAX_MESSAGE_BYTES, socket_path
-from voiced.conversation.conversation import Conversation
-from voiced.conversation.tasks import Tasks
 from voiced.conversation.typed import TypedQuestions, typed_answer
 from voiced.errors import VoicedError
-from voiced.gateway.approvals import Answer, Approvals, Card, Decision, Scope
+from voiced.gateway.approvals import Answer, Card
 
 _HANG_UPS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound)
-
-
-class _Request(BaseModel):
-    command: Literal["ask", "stop", "pause", "resume", "status", "approvals", "answer"]
-    target: str | None = None  # a task's or an action's id
-    decision: Decision = Decision.DENIED
-    scope: Scope = Scope.PATTERN
-    reason: str | None = None
-    into_library: bool | None = None
-    text: str = ""
-    allow: list[str] = []
-    can_confirm: bool = False
 
 
 class _Typed(BaseModel):
@@ -77,18 +63,15 @@ async def listen() -> AsyncIterator[SocketListener]:
 
 
 class Server:
-    def __init__(
-        self, conversation: Conversation, tasks: Tasks, questions: TypedQuestions, approvals: Approvals
-    ) -> None:
-        self._tasks = tasks
-        self._conversation, self._questions, self._approvals = conversation, questions, approvals
+    def __init__(self, controls: Controls, questions: TypedQuestions) -> None:
+        self._controls, self._questions = controls, questions
 
     async def serve(self, stream: SocketStream) -> None:
         lines = BufferedByteReceiveStream(stream)
         async with stream:
             with suppress(*_HANG_UPS):
                 try:
-                    request = _Request.model_validate_json(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
+                    request = Request.model_validate_json(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
                 except ValidationError as invalid:
                     await _send(stream, {"refused": f"Not a request: {invalid.errors()[0]['msg']}."})
                     return
@@ -96,27 +79,11 @@ class Server:
                     await self._ask(request, stream, lines)
                 else:
                     try:
-                        await _send(stream, {"result": self._command(request)})
+                        await _send(stream, {"result": self._controls.run(request, "command")})
                     except VoicedError as error:
                         await _send(stream, {"refused": str(error)})
 
-    def _command(self, request: _Request) -> dict[str, Any]:
-        conversation, command = self._conversation, request.command
-        if command == "approvals":
-            return {"pending": [{**asdict(one.card), "deferred": one.is_deferred} for one in self._approvals.waiting]}
-        if command == "answer":
-            answer = Answer(request.decision, "command", request.scope, request.reason, request.into_library)
-            return asdict(self._approvals.answer(request.target, answer))
-        moves = {
-            "stop": lambda: (
-                self._tasks.stop_by_id(request.target) if request.target else conversation.stop(Stop("command"))
-            ),
-            "pause": conversation.pause,
-            "resume": conversation.resume,
-        }
-        return {"changed": command in moves and moves[command](), **conversation.status()}
-
-    async def _ask(self, request: _Request, stream: SocketStream, lines: BufferedByteReceiveStream) -> None:
+    async def _ask(self, request: Request, stream: SocketStream, lines: BufferedByteReceiveStream) -> None:
         send_answer, answers = anyio.create_memory_object_stream[bytes](1)
 
         async def confirm(card: Card) -> Answer:

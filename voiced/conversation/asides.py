@@ -1,14 +1,11 @@
 """What the user can say while a task runs, without ending it: how far it has got, and how voiced should speak."""
 
-import anyio
-from anyio.abc import TaskGroup
-
 from voiced.agent.wording import progress
-from voiced.audit.store import Store
 from voiced.config import Config
 from voiced.conversation.routing import Command
+from voiced.conversation.settings import Settings
 from voiced.conversation.tasks import Tasks
-from voiced.speech.voice import Voice
+from voiced.speech.voice import MAX_VOLUME, Voice
 
 # What each command changes, by what factor, and within what range.
 _CHANGES = {
@@ -17,15 +14,13 @@ _CHANGES = {
     Command.FASTER: ("speed", 1.15),
     Command.SLOWER: ("speed", 1 / 1.15),
 }
-_RANGES = {"volume": (0.25, 2.5), "speed": (0.6, 1.8)}
+_RANGES = {"volume": (0.25, MAX_VOLUME), "speed": (0.6, 1.8)}
 ASIDES = {*_CHANGES, Command.PROGRESS}
 
 
 class Asides:
-    def __init__(self, group: TaskGroup, config: Config, tasks: Tasks, store: Store) -> None:
-        self._group, self._config, self._tasks, self._store = group, config, tasks, store
-        # Factors on the configured voice, which outlast a restart.
-        self._factors = {name: store.setting(name, 1) for name in _RANGES}
+    def __init__(self, config: Config, tasks: Tasks, settings: Settings) -> None:
+        self._config, self._tasks, self._factors = config, tasks, settings
         self._voice: Voice | None = None
 
     def govern(self, voice: Voice) -> None:
@@ -48,9 +43,4 @@ class Asides:
         )
         if self._voice:
             self.govern(self._voice)
-        self._group.start_soon(self._save, name)
         return lines.at_the_limit if before == self._factors[name] else lines.very_well
-
-    async def _save(self, name: str) -> None:
-        with anyio.CancelScope(shield=True):
-            await anyio.to_thread.run_sync(lambda: self._store.keep(name, self._factors[name]))

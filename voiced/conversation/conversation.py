@@ -1,7 +1,8 @@
 """Turns what hearing reports, and what the user types, into tasks and moves of the brake."""
 
+import functools
 import logging
-from typing import Any
+from weakref import WeakSet
 
 from anyio.abc import TaskGroup
 
@@ -11,11 +12,13 @@ from voiced.conversation.alarms import ring_when_due
 from voiced.conversation.approval import SpokenAsker
 from voiced.conversation.asides import ASIDES, Asides
 from voiced.conversation.attention import Attention
+from voiced.conversation.early import EarlyRequests
 from voiced.conversation.pauses import Pauses
 from voiced.conversation.prompts import Prompts
 from voiced.conversation.receipt import receipt
+from voiced.conversation.rehearing import Rehearing
 from voiced.conversation.routing import ANSWERS, Command, Intent, Router
-from voiced.conversation.tasks import Task, Tasks
+from voiced.conversation.tasks import MAX_WAITING, Rehear, Task, Tasks
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Draft, Heard, HearingEvent, Onset, Spotted, Talk
 from voiced.speech.voice import Voice
@@ -30,25 +33,35 @@ class Conversation:
     ) -> None:
         self._config, self._brake, self._tasks, self._voice = config, brake, tasks, voice
         self._lines, self._router, self._attention = config.locale.lines, Router.of(config), Attention(config)
-        self._asides, self._prompts = asides, Prompts(group, brake, voice)
+        self._asides, self._prompts = asides, Prompts(group, brake, voice, has_tones=config.audio.tones)
         asides.govern(voice)
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
         self._asker = SpokenAsker(self._prompts, config.locale)
-        self._early: Task | None = None
-        self._guesses: tuple[int, list[Task]] = (0, [])  # the early requests of one utterance
+        self.rehearing: Rehearing | None = None
+        self._early = EarlyRequests()
+        self._unheard: WeakSet[Task] = WeakSet()  # paused once for want of a microphone, and then the user's to resume
         self._interrupter = 0  # whoever stopped a task is talking to voiced, with or without the wake phrase
         self._dead_up_to = 0  # a stop ends the requests in these utterances, though they are not yet transcribed
         self._question_at_onset: tuple[int, object] = (0, None)
         self._was_question = False
         tasks.on_end, tasks.halt = self._on_task_end, self.stop
+        tasks.on_failure = lambda task: self._prompts.chime("error") if task.is_spoken else None
 
     @property
     def is_busy(self) -> bool:
         return bool(self._tasks.live) or self._prompts.is_speaking
 
     @property
+    def is_speaking(self) -> bool:
+        return self._prompts.is_speaking or self._voice.player.is_sounding
+
+    @property
+    def state(self) -> str:
+        return self._brake.state if self._tasks.live else "idle"
+
+    @property
     def _has_task(self) -> bool:
-        return any(task is not self._early for task in self._tasks.live)
+        return any(task is not self._early.open for task in self._tasks.live)
 
     @property
     def _is_answering(self) -> bool:
@@ -89,7 +102,10 @@ class Conversation:
 
     def on_microphone(self, *, works: bool) -> None:
         """A task begun by voice cannot go on while its user could not stop it."""
-        if not works and any(task.is_spoken for task in self._tasks.live):
+        if works:
+            self._unheard.clear()
+        elif unheard := [task for task in self._tasks.live if task.is_spoken and task not in self._unheard]:
+            self._unheard.update(unheard)
             self._pauses.pause(Reason.DEAF)
 
     def stop(self, stop: Stop, spare: int | None = None) -> bool:
@@ -98,7 +114,7 @@ class Conversation:
         stopped = self._tasks.stop(stop)
         self._dead_up_to = max(self._dead_up_to, self._attention.latest if spare is None else spare - 1)
         self._attention.close()
-        self._early = None
+        self._early.open = None
         is_heard = stop.source == "voice" or any(task.is_spoken for task in stopped)
         if (stopped or was_speaking) and is_heard and stop.source != "shutdown":
             self._give_receipt(stopped, stop.reason or "")
@@ -112,31 +128,29 @@ class Conversation:
     def resume(self) -> bool:
         return self._pauses.resume()
 
-    def status(self) -> dict[str, Any]:
-        tasks = [{"trace_id": task.trace.id, "question": task.turn.question} for task in self._tasks.live]
-        return {"state": self._brake.state if tasks else "idle", "tasks": tasks}
+    def announce(self, text: str) -> None:
+        if self._prompts.waiting >= MAX_WAITING:
+            raise VoicedError(f"{MAX_WAITING} texts are already waiting to be spoken.")
+        self._prompts.say(text)
 
     def _give_receipt(self, tasks: list[Task], reason: str = "") -> None:
+        self._prompts.chime("stop")
         self._prompts.say(reason + receipt([task.trace for task in tasks], self._config.locale))
 
     def _on_onset(self, onset: Onset) -> None:
         self._brake.shut(Reason.VOICE)
-        self._abandon_early()
+        self._early.abandon()
         if onset.utterance > self._attention.latest:
             self._question_at_onset = onset.utterance, self._prompts.whole_question
         self._attention.note_onset(onset.utterance)
 
     def _on_draft(self, draft: Draft) -> bool:
         intent = self._router.route(draft.text, is_open=self._attention.is_open(draft.utterance))
-        is_live = draft.utterance > self._dead_up_to and self._config.llm.base_url is not None
+        is_live = draft.utterance > self._dead_up_to and self._config.llm.base_url and not self.rehearing
         if intent.command or not intent.request or not is_live or not self._router.sounds_complete(intent.request):
             return False
-        self._early = self._tasks.submit(intent.request, self._asker, self._voice, is_early=True)
-        self._guesses = draft.utterance, [*self._guesses_in(draft.utterance), self._early]
+        self._early.begin(draft.utterance, self._tasks.submit(intent.request, self._asker, self._voice, is_early=True))
         return True
-
-    def _guesses_in(self, utterance: int) -> list[Task]:
-        return self._guesses[1] if self._guesses[0] == utterance else []
 
     def _on_heard(self, heard: Heard) -> bool:
         is_open = self._attention.is_open(heard.utterance, over_talk=heard.over_talk) and not heard.is_cut
@@ -148,14 +162,12 @@ class Conversation:
             intent = Intent()
         if heard.utterance <= self._dead_up_to:
             if intent.request and not self.is_busy:
-                self._give_receipt(self._guesses_in(heard.utterance))
+                self._give_receipt(self._early.made_in(heard.utterance))
             return bool(intent.request)
-        if self._early and self._early.turn.question == intent.request:
-            self._early.turn.ended.set()
-            self._early = None
+        if self._early.confirm(intent.request):
             self._attention.close()
             return True
-        self._abandon_early()
+        self._early.abandon()
         if heard.unsure and intent.command is not Command.STOP and not self._prompts.is_asking:
             if is_busy:
                 self._pauses.pause(Reason.UNSURE)
@@ -163,7 +175,7 @@ class Conversation:
                 return True
         is_obeyed = self._obey(intent, heard, is_open=is_open)
         if intent.request:
-            self._request(intent.request)
+            self._request(intent.request, self._rehear(heard))
         elif intent.is_woken and not is_obeyed:
             self._on_wake(heard)
         return is_obeyed or intent.is_woken or bool(intent.request)
@@ -171,6 +183,7 @@ class Conversation:
     def _on_wake(self, heard: Heard) -> bool:
         """The wake phrase came alone, or amid talk from which the question could not be told apart."""
         if self._attention.wake(heard.utterance):
+            self._prompts.chime("wake")
             self._prompts.say(self._lines.listening)
         return True
 
@@ -181,7 +194,7 @@ class Conversation:
         match intent.command:
             case Command.STOP:
                 has_stopped = bool(heard.stop) or self.stop(Stop("voice"), spare=heard.utterance)
-                guesses = self._guesses_in(heard.utterance)
+                guesses = self._early.made_in(heard.utterance)
                 if (guesses or intent.is_woken) and not self.is_busy and heard.utterance != self._interrupter:
                     self._give_receipt(guesses)
                 return has_stopped or intent.is_woken
@@ -216,22 +229,24 @@ class Conversation:
             self._request(intent.words or heard.text)
         return is_reply
 
-    def _request(self, question: str) -> None:
+    def _rehear(self, heard: Heard) -> Rehear | None:
+        """Not if the sound may hold words that were not for voiced."""
+        if not self.rehearing or heard.over_talk or self._router.has_words_before_wake(heard.text):
+            return None
+        return functools.partial(self.rehearing.request_in, heard.pcm)
+
+    def _request(self, question: str, rehear: Rehear | None = None) -> None:
         self._attention.close()
         for task in self._tasks.live[:1]:
+            is_stuck = not task.is_spoken and bool(task.turn.permits.consent.waits)
             # Behind a paused task, or one that waits for a yes, the new one would never start.
-            if self._is_answering or self._brake.state == "paused" or self._prompts.is_asking:
+            if self._is_answering or self._brake.state == "paused" or self._prompts.is_asking or is_stuck:
                 task.cancel("replaced")
                 self._pauses.resume()
         try:
-            self._tasks.submit(question, self._asker, self._voice)
+            self._tasks.submit(question, self._asker, self._voice, rehear=rehear)
         except VoicedError:
             self._prompts.say(self._lines.too_many_requests)
-
-    def _abandon_early(self) -> None:
-        if self._early:
-            self._early.cancel("abandoned")
-            self._early = None
 
     def _on_task_end(self, task: Task) -> None:
         if task.status == "failed":

@@ -1,18 +1,28 @@
 """An answer that is spoken."""
 
+import time
+
 from voiced.agent.turn import Output
-from voiced.speech.voice import Speech
+from voiced.audit.trace import Trace
+from voiced.brake import Token
+from voiced.speech.voice import Speech, Voice
 
 
 class SpokenOutput(Output):
-    def __init__(self, speech: Speech, looking_line: str) -> None:
+    def __init__(self, voice: Voice, token: Token, trace: Trace, looking_line: str) -> None:
         super().__init__()
-        self.speech, self._looking_line = speech, looking_line
+        self.speech, self._looking_line = Speech(voice, token, is_prompt=False, trace=trace), looking_line
+        self._player, self._began_at = voice.player, time.time()
         self._chars_before_answer = 0
 
     @property
     def delivered(self) -> str:
         return self.speech.spoken[self._chars_before_answer :]
+
+    @property
+    def sounded(self) -> list[list[float]]:
+        """When the speaker has sounded since this began, in Unix time."""
+        return [[round(at, 3) for at in span] for span in self._player.spans if span[1] > self._began_at]
 
     def write(self, text: str) -> None:
         super().write(text)

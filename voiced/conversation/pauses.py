@@ -25,6 +25,8 @@ class Pauses:
     def pause(self, reason: Reason) -> None:
         if reason not in self._brake.reasons:
             self._brake.shut(reason)
+            if reason is Reason.DEAF:
+                self._prompts.chime("error")
             if reason is not Reason.UNSURE:
                 self._prompts.say(self._lines.hearing_lost if reason is Reason.DEAF else self._lines.paused)
             self._waits[reason] = anyio.CancelScope()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import anyio
 from anyio.abc import TaskGroup
 
+from voiced.audio.tones import Tone, tone
 from voiced.brake import Brake, Token
 from voiced.conversation.routing import Command
 from voiced.speech.voice import Speech, Voice
@@ -18,14 +19,15 @@ class _Question:
 
 
 class Prompts:
-    def __init__(self, group: TaskGroup, brake: Brake, voice: Voice) -> None:
+    def __init__(self, group: TaskGroup, brake: Brake, voice: Voice, *, has_tones: bool) -> None:
+        self._has_tones = has_tones
         self._group, self._brake, self._voice = group, brake, voice
         self._questions: list[_Question] = []
-        self._speaking = 0
+        self.waiting = 0
 
     @property
     def is_speaking(self) -> bool:
-        return self._speaking > 0
+        return self.waiting > 0
 
     @property
     def is_asking(self) -> bool:
@@ -37,11 +39,15 @@ class Prompts:
         """The question that waits for an answer, if its last word has been played."""
         return self._questions[-1] if self._questions and self._questions[-1].speech.is_over else None
 
+    def chime(self, name: Tone) -> None:
+        if self._has_tones:
+            self._voice.player.add(tone(name) * min(self._voice.volume, 2), self._brake.token(), is_prompt=True)
+
     def say(self, text: str, token: Token | None = None) -> Speech:
         speech = Speech(self._voice, token or self._brake.token(), is_prompt=True)
         speech.write(text)
         speech.close()
-        self._speaking += 1
+        self.waiting += 1
         self._group.start_soon(self._play, speech)
         return speech
 
@@ -78,4 +84,4 @@ class Prompts:
         try:
             await speech.play()
         finally:
-            self._speaking -= 1
+            self.waiting -= 1

@@ -114,6 +114,10 @@ class Router:
     def is_woken(self, text: str) -> bool:
         return self._wake_end(text) is not None
 
+    def has_words_before_wake(self, text: str) -> bool:
+        longest = max((len(units(phrase)) for phrase in self._wake_phrases), default=0)
+        return len(units(text[: self._wake_end(text) or 0])) > longest + 1
+
     def sounds_complete(self, request: str) -> bool:
         spelled = [unit.text for unit in units(request)]
         endings = ([unit.text for unit in units(ending)] for ending in self._words.unfinished_endings)

@@ -2,8 +2,8 @@
 
 import functools
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import anyio
@@ -25,6 +25,8 @@ RESUME_WITHIN_S = 30
 
 Status = Literal["done", "needs_approval", "failed", "stopped", "replaced", "abandoned"]
 
+Rehear = Callable[[Trace], Awaitable[str | None]]
+
 logger = logging.getLogger(__name__)
 
 
@@ -32,6 +34,7 @@ logger = logging.getLogger(__name__)
 class Task:
     turn: Turn
     output: Output
+    rehear: Rehear | None = None  # gives a better transcript of the question
     status: Status | None = None
     error: str | None = None
     done: anyio.Event = field(default_factory=anyio.Event)
@@ -58,13 +61,15 @@ class Tasks:
     def __init__(
         self, group: TaskGroup, brake: Brake, permits_for: Callable[[Asker], Permits], agent: Agent, lines: Lines
     ) -> None:
+        self.last_ended: Task | None = None
         self.on_end: Callable[[Task], None] | None = None
+        self.on_failure: Callable[[Task], None] | None = None
         self.permits_for = permits_for
         self.halt: Callable[[Stop], object] = self.stop  # how the supervisor pulls the brake
         self._group, self._brake, self._agent, self._lines = group, brake, agent, lines
         self._last_stopped: tuple[float, Turn] | None = None
         self._queue: list[Task] = []
-        self._reasons = brake.reasons
+        self._reasons, self._onset_at = brake.reasons, 0.0
         brake.watch(self._record_brake)
 
     @property
@@ -80,17 +85,14 @@ class Tasks:
         *,
         is_early: bool = False,
         resumes: Turn | None = None,
+        rehear: Rehear | None = None,
     ) -> Task:
         """With a voice, the answer is spoken. An early task may only ask the model until its `turn.ended` is set."""
         if len(self.live) > MAX_WAITING:
             raise VoicedError(f"{MAX_WAITING} questions are already waiting. Ask again when some are answered.")
         token, permits = self._brake.token(), self.permits_for(asker)
-        output = (
-            SpokenOutput(Speech(voice, token, is_prompt=False, trace=permits.trace), self._lines.looking)
-            if voice
-            else Output()
-        )
-        task = Task(Turn(question, token, permits, output, anyio.Event()), output)
+        output = SpokenOutput(voice, token, permits.trace, self._lines.looking) if voice else Output()
+        task = Task(Turn(question, token, permits, output, anyio.Event()), output, rehear)
         permits.take_question(question)
         task.trace.watcher = Supervisor(functools.partial(self._halt, task))
         source, resumed = "voice" if voice else "text", resumes and resumes.permits.trace.id
@@ -113,17 +115,18 @@ class Tasks:
 
     def stop(self, stop: Stop) -> list[Task]:
         """Pulls the brake. Returns the tasks that it ended."""
-        stopped = self.live
+        stopped, is_spotted = self.live, stop.phrase and Reason.VOICE in self._brake.reasons
         self._brake.stop()
+        after_onset_ms = round(1000 * (anyio.current_time() - self._onset_at)) if is_spotted else None
         for task in stopped:
             task.status = "stopped"
-            task.trace.record("stop", source=stop.source, phrase=stop.phrase, audio_s=stop.audio_s, reason=stop.reason)
+            task.trace.record("stop", **asdict(stop), after_onset_ms=after_onset_ms)
         if stopped and stopped[0].turn.ended.is_set():
             self._last_stopped = anyio.current_time(), stopped[0].turn
         return stopped
 
     def stop_one(self, task: Task) -> None:
-        task.trace.record("stop", source="command", phrase=None, audio_s=None)
+        task.trace.record("stop", **asdict(Stop("command")), after_onset_ms=None)
         task.cancel("stopped")
 
     def stop_by_id(self, task_id: str) -> bool:
@@ -160,6 +163,9 @@ class Tasks:
 
     async def _answer(self, task: Task) -> None:
         try:
+            if task.rehear and (better := await task.rehear(task.trace)):
+                task.turn.question = task.turn.permits.question = better
+                task.trace.record("transcript", text=better)
             await self._agent.answer(task.turn)
             return
         # Whatever went wrong in one turn, the daemon must go on listening.
@@ -170,6 +176,8 @@ class Tasks:
                 str(error) if isinstance(error, VoicedError) else f"Unexpected fault: {error!r}. Please report it."
             )
             spoken = error.spoken if isinstance(error, TurnError) else self._lines.failed
+        if self.on_failure:
+            self.on_failure(task)
         task.output.write(spoken)
         await task.output.finish()
 
@@ -189,17 +197,21 @@ class Tasks:
             text=report["answer"],
             error=task.error,
             files=report.get("files"),
+            speech=task.output.sounded if isinstance(task.output, SpokenOutput) else None,
             sent=dict(task.trace.departures),
         )
         self._queue.remove(task)
         if not self.live:
             self._brake.clear(Reason.PAUSE, Reason.UNSURE, Reason.DEAF)
+        self.last_ended = self.last_ended if task.status == "abandoned" else task
         task.done.set()
         if self.on_end:
             self.on_end(task)
 
     def _record_brake(self) -> None:
         before, self._reasons = self._reasons, self._brake.reasons
+        if Reason.VOICE in self._reasons - before:
+            self._onset_at = anyio.current_time()
         for task in self.live[:1]:
             for reason in self._reasons - before:
                 task.trace.record("hold" if reason is Reason.VOICE else "pause", reason=reason)

@@ -10,14 +10,15 @@ from voiced.brake import Stop
 from voiced.config import Config
 from voiced.conversation.asides import ASIDES, Asides
 from voiced.conversation.routing import Command, Router
-from voiced.conversation.tasks import Tasks
+from voiced.conversation.tasks import Task, Tasks
 from voiced.errors import VoicedError
 from voiced.gateway.addresses import parse_url
-from voiced.gateway.approvals import Answer, Card, Channel, Decision, Notice, Scope
+from voiced.gateway.approvals import Answer, Asker, Card, Channel, Decision, Notice, Scope
 from voiced.gateway.sites import SiteList
 
 MAX_QUESTION_CHARS = 4000
 
+PANEL_PATIENCE_S = 300
 _PROGRESS_S = 0.25
 
 ShowProgress = Callable[[str], Awaitable[None]]
@@ -62,21 +63,27 @@ class TypedQuestions:
         self._tasks, self._asides, self._stop, self._lines = tasks, asides, stop, config.locale.lines
         self._router, self._language = Router.of(config), config.locale
 
+    def begin(self, text: str, asker: Asker) -> Task | dict[str, Any]:
+        """The task, or the report for words that need none."""
+        if not text.strip() or len(text) > MAX_QUESTION_CHARS:
+            raise VoicedError(f"A question must have 1 to {MAX_QUESTION_CHARS} characters.")
+        intent = self._router.route(text, is_open=True)
+        if intent.command in ASIDES:
+            return {"status": "done", "answer": self._asides.answer(intent.command), "trace_id": None, "sources": []}
+        if intent.command is Command.STOP:
+            self._stop(Stop("panel" if asker.channel == "panel" else "command"))
+            if not intent.request:
+                return {"status": "stopped", "answer": self._lines.stopped, "trace_id": None, "sources": []}
+        task = self._tasks.take_up_again(asker) if intent.command is Command.RESUME else None
+        return task or self._tasks.submit(intent.request or text, asker)
+
     async def ask(
         self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None, show: ShowProgress | None = None
     ) -> dict[str, Any]:
         """Cancelling this call stops the task."""
-        if not text.strip() or len(text) > MAX_QUESTION_CHARS:
-            raise VoicedError(f"A question must have 1 to {MAX_QUESTION_CHARS} characters.")
-        asker, intent = TypedAsker(allowed_hosts, confirm), self._router.route(text, is_open=True)
-        if intent.command in ASIDES:
-            return {"status": "done", "answer": self._asides.answer(intent.command), "trace_id": None, "sources": []}
-        if intent.command is Command.STOP:
-            self._stop(Stop("command"))
-            if not intent.request:
-                return {"status": "stopped", "answer": self._lines.stopped, "trace_id": None, "sources": []}
-        task = self._tasks.take_up_again(asker) if intent.command is Command.RESUME else None
-        task = task or self._tasks.submit(intent.request or text, asker)
+        task = self.begin(text, TypedAsker(allowed_hosts, confirm))
+        if not isinstance(task, Task):
+            return task
         try:
             shown = ""
             while not task.done.is_set():
@@ -88,3 +95,23 @@ class TypedQuestions:
             if not task.turn.token.cancelled and not task.done.is_set():
                 self._tasks.stop_one(task)
         return task.report()
+
+
+class PanelQuestions:
+    """The page shows the answer and any card as part of the daemon's state, so nothing is waited for here."""
+
+    channel: Channel = "panel"
+
+    def __init__(self, questions: TypedQuestions) -> None:
+        self._questions = questions
+
+    def begin(self, text: str) -> dict[str, Any]:
+        task = self._questions.begin(text, self)
+        return {"status": "running", "trace_id": task.trace.id} if isinstance(task, Task) else task
+
+    async def ask(self, card: Card) -> Answer:
+        await anyio.sleep(PANEL_PATIENCE_S)
+        return Answer(Decision.DENIED, "panel", reason="no answer")
+
+    async def tell(self, notice: Notice) -> None:
+        """The card has said it already."""

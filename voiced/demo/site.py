@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import parse_qs, unquote_plus, urlsplit
 
 from voiced.demo.pages import SLOW_PATH, pages
 from voiced.tools.keywords import MIN_RELEVANCE, relevance
@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             hits = [
                 {"url": self.server.url + path, "title": page.title}
                 for path, page in self.server.pages.items()
-                if relevance(page.title, unquote_plus(address.query)) >= MIN_RELEVANCE
+                if relevance(parse_qs(address.query).get("q", [""])[0], page.title) >= MIN_RELEVANCE
             ]
             self._begin("application/json", json.dumps({"results": hits}))
         elif page := self.server.pages.get(address.path):

@@ -111,8 +111,9 @@ class Approvals:
     def waiting(self) -> list[Pending]:
         return [pending for pending in self.pending if pending.answer is None]
 
-    def answer(self, action_id: str | None, answer: Answer) -> Card:
+    def answer(self, action_id: str | None, answer: Answer, confirmation: int | None = None) -> Card:
         found = [pending for pending in self.waiting if action_id in (None, pending.card.action_id)]
+        found = [pending for pending in found if confirmation in (None, pending.card.confirmation)]
         if not found:
             raise VoicedError(f"{f'Action {action_id} is not' if action_id else 'Nothing is'} waiting for approval.")
         card, is_yes = found[0].card, answer.decision is Decision.APPROVED

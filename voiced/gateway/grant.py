@@ -4,6 +4,7 @@ import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import anyio
 import httpx
@@ -77,7 +78,7 @@ class Grant:
             url=f"plan:{action.details['tool']}",
             host=" ".join(line.target for line in asked or self._impact),
             name="",
-            parameters={"arguments": action.details["arguments"]},
+            parameters=cast(dict[str, object], action.details["arguments"] or {}),
             tool=str(action.details["tool"]),
             boundary=Boundary("S2", tuple(line.target for line in self._impact), "public", True, None),
             depth=depth,

@@ -1,7 +1,7 @@
 """Runs hearing: frames in, events out.
 
 The hold needs no recogniser, and lasts until the spotter has cleared every frame of the utterance.
-The spotter and the transcriber each have a thread; everything else happens on the event loop.
+Up to two spotter passes and one transcript run in threads; everything else happens on the event loop.
 """
 
 from collections.abc import Callable
@@ -45,11 +45,20 @@ class Listener:
         self._passes, self._is_transcribing = 0, False
         self._has_talk = False
         self._had_draft: Review | None = None
-        self._job_done = anyio.Event()
+        self._job_done, self._advanced_at = anyio.Event(), 0.0
 
     @property
     def is_idle(self) -> bool:
         return not self._reviews
+
+    @property
+    def partial(self) -> str:
+        return next((review.text or review.partial for review in reversed(self._reviews)), "")
+
+    @property
+    def stalled_s(self) -> float:
+        """How long the recogniser has been at work without finishing anything."""
+        return anyio.current_time() - self._advanced_at if self._passes or self._is_transcribing else 0
 
     def hear(self, samples: Samples, played: Samples) -> None:
         if utterance := self._segmenter.feed(self._echo.clean(samples, played)):
@@ -147,6 +156,8 @@ class Listener:
 
     def _start_jobs(self, review: Review) -> None:
         utterance = review.utterance
+        if not self._passes and not self._is_transcribing:
+            self._advanced_at = anyio.current_time()
         # A question that is still being transcribed, or has been sent early, can be stopped too.
         earlier = self._reviews[: self._reviews.index(review)]
         is_urgent = (
@@ -189,6 +200,7 @@ class Listener:
         self._after_job()
 
     def _after_job(self) -> None:
+        self._advanced_at = anyio.current_time()
         self._advance()
         done, self._job_done = self._job_done, anyio.Event()
         done.set()

@@ -10,7 +10,7 @@ from voiced.hearing.transcriber import Transcriber
 from voiced.hearing.whisper import Whisper, load_whisper
 
 
-@functools.cache
+@functools.lru_cache(2)
 def _whisper(model: str, language: str, device: str) -> Whisper:
     """By default the spotter and the transcriber share one model in memory."""
     return load_whisper(model_folder(model, language), language, device)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from voiced.audio.samples import FRAME_S
+from voiced.audio.samples import FRAME_S, to_pcm16
 from voiced.events import Heard, Spotted
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spotter import Finding, Verdict, Window
@@ -24,6 +24,7 @@ class Review:
     candidate: str | None = None
     stop: Spotted | None = None
     unsure: Spotted | None = None
+    partial: str = ""
     text: str = ""
     transcribed_to: int = 0
     offered_to: int = 0
@@ -75,6 +76,7 @@ class Review:
 
     def note(self, finding: Finding, end: int) -> None:
         self.passes.remove(end)
+        self.partial = finding.partial
         if end > self.spotted_to:
             self.spotted_to, self.candidate = end, finding.phrase if finding.verdict is Verdict.CANDIDATE else None
         if finding.phrase and finding.verdict >= Verdict.UNSURE and not self.stop:
@@ -95,6 +97,7 @@ class Review:
             utterance.over_talk,
             utterance.is_talk,
             utterance.is_cut,
+            b"" if utterance.is_talk else to_pcm16(utterance.samples(0, self.speech_end())),
         )
 
     def _clause_start(self, end: int) -> int:

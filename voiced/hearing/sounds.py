@@ -48,6 +48,9 @@ class Match:
     end: int
     cost: float
 
+    def overlaps(self, other: "Match") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 @functools.lru_cache(256)
 def units(text: str) -> tuple[Unit, ...]:
@@ -79,7 +82,7 @@ def matches(phrase: str, heard: Sequence[Unit], max_cost: float) -> list[Match]:
     found += [Match(phrase, at, at + 1, 0) for at, unit in enumerate(heard) if unit.text == "".join(wanted)]
     chosen: list[Match] = []
     for match in sorted(found, key=lambda match: (match.cost, abs(match.end - match.start - len(wanted)), match.start)):
-        is_free = all(match.end <= other.start or other.end <= match.start for other in chosen)
+        is_free = not any(map(match.overlaps, chosen))
         if match.cost <= max_cost + 1e-9 and match.start < match.end and is_free:
             chosen.append(match)
     return sorted(chosen, key=lambda match: match.start)

@@ -131,7 +131,7 @@ class _Pass:
         found.sort(key=lambda match: (match.cost / syllables(match.phrase), -syllables(match.phrase), match.start))
         kept: dict[str, _Place] = {}
         for match in found:
-            is_apart = all(match.end <= old.match.start or old.match.end <= match.start for old in kept.values())
+            is_apart = not any(match.overlaps(old.match) for old in kept.values())
             if is_apart and match.phrase not in negated and len(kept) < 2:
                 kept.setdefault(match.phrase, _Place(text, match))
         return kept

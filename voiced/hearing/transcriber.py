@@ -49,7 +49,7 @@ class Transcriber:
         chosen: list[Match] = []
         checks = 0
         for match in sorted(found, key=lambda match: (match.cost / syllables(match.phrase), match.start - match.end)):
-            if any(match.start < other.end and other.start < match.end for other in chosen):
+            if any(map(match.overlaps, chosen)):
                 continue
             if match.cost:
                 before, checks = text[: heard[match.start].start], checks + 1

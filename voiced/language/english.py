@@ -47,6 +47,7 @@ ENGLISH = Language(
             "model": "{count} to the model",
             "write": "{count} to deliver",
             "tool": "{count} to tools",
+            "transcript": "{count} to transcribe",
             "speech": "{count} to the speech server",
         },
         cut_off="{count} cut off",

@@ -45,6 +45,7 @@ MANDARIN = Language(
             "model": "问模型{count}次",
             "write": "发送{count}次",
             "tool": "运行工具{count}次",
+            "transcript": "上传录音{count}次",
             "speech": "合成语音{count}次",
         },
         cut_off="{count}次被切断",

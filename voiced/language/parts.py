@@ -148,6 +148,13 @@ class Lines:
     weather_now: str
     skies: Phrases
 
+    @property
+    def fixed(self) -> list[str]:
+        """Those that must play at once, and are kept ready."""
+        turns = [self.stopped, self.looking, self.listening, self.paused, self.very_well, self.offer_more]
+        questions = [self.confirm_stop, self.confirm_again, self.offer_always, *self.notices.values()]
+        return [*turns, *questions, self.hearing_lost, self.failed, self.model_failed, self.may_still_run]
+
 
 @dataclass(frozen=True)
 class Language:

@@ -13,6 +13,7 @@ from voiced.errors import VoicedError
 
 Rows = Sequence[Sequence[str]]
 
+_SHOWN_ROWS = 501
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _AMOUNT = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d{1,4})?|\d{4}-\d\d-\d\d", re.ASCII)
 # Excel drops leading zeros, rounds long numbers, and takes 3-12, 1/2 and 12E3 for dates and numbers.
@@ -42,6 +43,13 @@ def save(folder: Path, name: str, rows: Rows) -> list[Path]:
 def saved(folder: Path) -> list[Path]:
     """The CSV files, newest first."""
     return sorted(folder.glob("*.csv"), reverse=True)
+
+
+def first_rows(path: Path) -> dict[str, object]:
+    # The user may have saved it again from a spreadsheet.
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = list(itertools.islice(csv.reader(file), _SHOWN_ROWS + 1))
+    return {"rows": rows[:_SHOWN_ROWS], "has_more": len(rows) > _SHOWN_ROWS}
 
 
 def merged(tables: Sequence[Rows]) -> tuple[list[str], list[list[str]]]:

@@ -1,0 +1,127 @@
+"""The panel's HTTP API. docs/panel.md describes it."""
+
+import json
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio import to_thread
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.requests import Request as HttpRequest
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from voiced import paths
+from voiced.audit import history
+from voiced.audit.lanes import lanes_of_task
+from voiced.audit.store import Store
+from voiced.control.controls import Controls, Request
+from voiced.conversation.typed import PanelQuestions
+from voiced.errors import VoicedError
+from voiced.tools import sheets
+from voiced.workers import in_worker
+
+_LOOK_EVERY_S = 0.03
+_LEVEL_EVERY_S = 0.09
+_HEARTBEAT_S = 2
+
+
+class _Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        # Text from a page may hold half a surrogate pair, which only an escape can carry.
+        return json.dumps(content).encode()
+
+
+class Api:
+    def __init__(
+        self, controls: Controls, questions: PanelQuestions, store: Store, state_folder: Path, language: str
+    ) -> None:
+        self.is_closing = False
+        self._controls, self._questions, self._store, self._folder, self._language = (
+            controls,
+            questions,
+            store,
+            state_folder,
+            language,
+        )
+        self._lane = anyio.CapacityLimiter(1)
+        routes = [
+            Route("/api/events", self._events),
+            Route("/api/tasks", self._tasks),
+            Route("/api/tasks/{trace_id}", self._task),
+            Route("/api/figures", self._figures),
+            Route("/api/remembered", self._remembered),
+            Route("/api/remembered/{host}", self._revoke, methods=["DELETE"]),
+            Route("/api/tables", self._tables),
+            Route("/api/tables/{name}", self._table),
+            Route("/api/{command}", self._command, methods=["POST"]),
+            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        ]
+        self.app = Starlette(routes=routes, exception_handlers={VoicedError: _refuse})
+
+    async def _events(self, _: HttpRequest) -> Response:
+        return StreamingResponse(self._changes(), media_type="text/event-stream")
+
+    async def _changes(self) -> AsyncIterator[str]:
+        """Each browser looks for itself, so nothing queues up behind one that stalls, and the brake tells nobody."""
+        shown, shown_at, heard, heard_at = "", 0.0, "", 0.0
+        while not self.is_closing:
+            now, status = anyio.current_time(), json.dumps({**self._controls.status(), "language": self._language})
+            if status != shown or now > shown_at + _HEARTBEAT_S:
+                shown, shown_at = status, now
+                yield f"event: status\ndata: {status}\n\n"
+            if now > heard_at + _LEVEL_EVERY_S and heard != (heard := json.dumps(self._controls.hearing())):
+                heard_at = now
+                yield f"event: hearing\ndata: {heard}\n\n"
+            await anyio.sleep(_LOOK_EVERY_S)
+
+    async def _command(self, http: HttpRequest) -> Response:
+        try:
+            fields = json.loads(await http.body() or "{}")
+            request = Request.model_validate({**fields, "command": http.path_params["command"]})
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            raise VoicedError(f"{error['loc'][0]}: {error['msg']}.") from invalid
+        except (ValueError, TypeError, RecursionError) as error:
+            raise VoicedError("The body must be a JSON object.") from error
+        return _Json(
+            self._questions.begin(request.text) if request.command == "ask" else self._controls.run(request, "panel")
+        )
+
+    async def _tasks(self, http: HttpRequest) -> Response:
+        words, before = http.query_params.get("q", ""), http.query_params.get("before")
+        return _Json(await to_thread.run_sync(history.tasks, self._store.database, words, before))
+
+    async def _task(self, http: HttpRequest) -> Response:
+        # Searching a large log holds the interpreter, and so must be another process's job.
+        return _Json(
+            await in_worker(self._lane, lanes_of_task, paths.audit_folder(self._folder), http.path_params["trace_id"])
+        )
+
+    async def _figures(self, _: HttpRequest) -> Response:
+        return _Json(await to_thread.run_sync(history.figures, self._store.database))
+
+    async def _remembered(self, _: HttpRequest) -> Response:
+        return _Json(await to_thread.run_sync(self._store.standing_approvals))
+
+    async def _revoke(self, http: HttpRequest) -> Response:
+        return _Json({"changed": await to_thread.run_sync(self._store.revoke, http.path_params["host"])})
+
+    async def _tables(self, _: HttpRequest) -> Response:
+        return _Json([path.stem for path in await to_thread.run_sync(sheets.saved, paths.table_folder(self._folder))])
+
+    async def _table(self, http: HttpRequest) -> Response:
+        name = Path(http.path_params["name"])
+        saved = {path.stem: path for path in await to_thread.run_sync(sheets.saved, paths.table_folder(self._folder))}
+        if name.stem not in saved or name.suffix not in ("", ".csv", ".md"):
+            return _Json({"error": "There is no such table."}, 404)
+        if name.suffix:
+            return FileResponse(saved[name.stem].with_suffix(name.suffix), filename=name.name)
+        return _Json(await to_thread.run_sync(sheets.first_rows, saved[name.stem]))
+
+
+async def _refuse(_: HttpRequest, error: Exception) -> Response:
+    return _Json({"error": str(error)}, 400)

@@ -1,0 +1,45 @@
+"""Has a server transcribe a request again, better than a small device can. Only speech that was for voiced goes."""
+
+import io
+import logging
+import wave
+
+from pydantic import BaseModel, ValidationError
+
+from voiced.audio.samples import RATE_HZ
+from voiced.audit.trace import Trace
+from voiced.config import Config
+from voiced.conversation.routing import Router
+from voiced.errors import FetchError
+from voiced.gateway.own_servers import OwnServer
+
+_MAX_CHARS = 1000
+
+logger = logging.getLogger(__name__)
+
+
+class _Transcript(BaseModel):
+    text: str
+
+
+class Rehearing:
+    def __init__(self, config: Config, server: OwnServer) -> None:
+        self._server, self._router = server, Router.of(config)
+        self._form = {"model": config.stt.server_model, "language": config.language, "response_format": "json"}
+
+    async def request_in(self, pcm: bytes, trace: Trace) -> str | None:
+        """None leaves the device's own transcript standing."""
+        with wave.open(sound := io.BytesIO(), "wb") as wav:
+            wav.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+            wav.writeframes(pcm)
+        try:
+            reply = await self._server.post(
+                trace, data=self._form, files={"file": ("request.wav", sound.getvalue(), "audio/wav")}
+            )
+            text = _Transcript.model_validate_json(reply).text[:_MAX_CHARS]
+        except (FetchError, ValidationError) as error:
+            logger.warning(
+                "The device's own transcript stands in: %s Check stt.base_url.", str(error).partition("\n")[0]
+            )
+            return None
+        return self._router.route(text.strip(), is_open=True).request

@@ -1,0 +1,43 @@
+"""Requests to the user's own speech servers. Like the model, they are S1: logged and gated, but not asked about."""
+
+import zlib
+from typing import Any
+
+import httpx
+
+from voiced.audit.actions import recorded
+from voiced.audit.trace import Trace
+from voiced.brake import Brake
+from voiced.config import read_key
+from voiced.errors import FetchError
+from voiced.gateway.replies import MAX_BODY_BYTES, read_body
+from voiced.gateway.transport import GatedTransport
+
+TIMEOUT_S = 20
+
+
+class OwnServer:
+    def __init__(self, brake: Brake, transport: GatedTransport, kind: str, url: str, key_variable: str | None) -> None:
+        self._brake, self._transport, self._kind, self._url = brake, transport, kind, url
+        key = read_key(key_variable) if key_variable else ""
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    async def post(self, trace: Trace, **content: Any) -> bytes:
+        with recorded(trace, self._kind, method="POST", url=self._url) as action:
+            action.level, action.limits = "S1", {"timeout_s": TIMEOUT_S, "max_bytes": MAX_BODY_BYTES}
+            action.approve("not_needed")
+            await action.begin()
+            try:
+                with self._brake.timeout(TIMEOUT_S):
+                    response = await self._transport.handle_async_request(
+                        httpx.Request("POST", self._url, headers=self._headers, **content)
+                    )
+                    body, is_whole = await read_body(response, MAX_BODY_BYTES)
+            except (httpx.HTTPError, OSError, zlib.error) as error:
+                raise FetchError(
+                    f"The {self._kind} server did not answer ({str(error) or type(error).__name__})."
+                ) from error
+            action.outcome["http_status"] = response.status_code
+            if response.status_code != 200 or not is_whole:
+                raise FetchError(f"The {self._kind} server answered HTTP {response.status_code}: {body[:150]!r}.")
+            return body

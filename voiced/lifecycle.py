@@ -1,0 +1,138 @@
+"""The daemon's life as a process: one instance, systemd's notifications, reloads, and a quick end."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import anyio
+import sdnotify
+
+from voiced import paths
+from voiced.audio.files import Recording, read_audio, wav_writer
+from voiced.brake import Stop
+from voiced.config import Config
+from voiced.config_file import load_config
+from voiced.control.server import only_daemon
+from voiced.daemon import Daemon, Sink, open_controls, open_daemon
+from voiced.errors import VoicedError, first_cause
+from voiced.gateway.proxy import Proxies
+from voiced.hearing.models import fetch_models
+from voiced.speech.models import fetch_voice
+
+# A recogniser's thread or an MCP server may take seconds to end. The log is written long before this.
+_EXIT_WITHIN_S = 0.7
+
+logger = logging.getLogger(__name__)
+
+
+def run(config_file: Path | None, input_path: Path | None, output_path: Path | None) -> None:
+    """Runs until SIGINT or SIGTERM, or until an input file has played out. SIGHUP reloads the config."""
+    config = load_config(config_file)
+    with only_daemon(), ExitStack() as stack:
+        recording = None
+        if input_path:
+            (recording := Recording()).say(read_audio(input_path))
+        _fetch(config)
+        sink = stack.enter_context(wav_writer(output_path)) if output_path else None
+        anyio.run(_Life(config_file, recording, sink).live, config)
+
+
+def _fetch(config: Config) -> Config:
+    fetch_models(config)
+    fetch_voice(config)
+    return config
+
+
+class _Life:
+    def __init__(self, config_file: Path | None, recording: Recording | None, sink: Sink | None) -> None:
+        self._config_file, self._recording, self._sink = config_file, recording, sink
+        self._notify = sdnotify.SystemdNotifier().notify
+        self._working: Config | None = None  # the latest config that came up
+        self._next: Config | None = None
+
+    async def live(self, config: Config) -> None:
+        # The sound threads should not wait the usual 5 ms for their turn at the interpreter.
+        sys.setswitchinterval(0.001)
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+            self._next = config
+            while self._next:
+                config, self._next = self._next, None
+                try:
+                    await self._serve(config, signals)
+                except* VoicedError as group:
+                    if self._working in (None, config):
+                        raise
+                    self._refuse(first_cause(group))
+                    self._next = self._working
+
+    async def _serve(self, config: Config, signals: AsyncIterator[signal.Signals]) -> None:
+        state = paths.state_folder()
+        async with (
+            open_daemon(config, state, Proxies.from_environment(), self._recording, self._sink) as daemon,
+            open_controls(daemon, config, state),
+            anyio.create_task_group() as life,
+        ):
+            # A full collection over the libraries' objects would stall the brake for tens of milliseconds.
+            if self._working:
+                gc.unfreeze()
+                gc.collect()
+            gc.freeze()
+            self._working = config
+            self._notify("READY=1")
+            wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
+            logger.info(
+                'Ready. %s; "%s" stops.',
+                "Muted until `voiced unmute`" if daemon.ears.is_muted else wake,
+                config.stop_phrases[0],
+            )
+            if period_us := os.environ.get("WATCHDOG_USEC"):
+                life.start_soon(self._feed_watchdog, daemon, int(period_us) / 1e6)
+            if self._recording:
+                life.start_soon(_end_with, daemon, self._recording, life.cancel_scope)
+            while await anext(signals) is signal.SIGHUP:
+                life.start_soon(self._reload, config, life.cancel_scope)
+            daemon.conversation.stop(Stop("shutdown"))
+            self._next = None
+            self._notify("STOPPING=1")
+            (backstop := threading.Timer(_EXIT_WITHIN_S, os._exit, [0])).daemon = True
+            backstop.start()
+            life.cancel_scope.cancel()
+
+    async def _reload(self, running: Config, life: anyio.CancelScope) -> None:
+        """The daemon goes on while the file is read and any new model is downloaded."""
+        try:
+            config = await anyio.to_thread.run_sync(
+                lambda: _fetch(load_config(self._config_file)), abandon_on_cancel=True
+            )
+        except VoicedError as error:
+            self._refuse(error)
+            return
+        if config == running and not config.tools.files:
+            logger.info("The config is unchanged.")
+            return
+        # Loading models must not look like a hang.
+        self._notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}\nWATCHDOG=1")
+        self._next = config
+        life.cancel()
+
+    def _refuse(self, error: BaseException) -> None:
+        logger.error("The old config stays. %s", error)
+
+    async def _feed_watchdog(self, daemon: Daemon, period_s: float) -> None:
+        """Only while hearing runs. Being muted or waiting for a device is running."""
+        while True:
+            if daemon.ears.is_running(within_s=max(period_s, 2)):
+                self._notify("WATCHDOG=1")
+            await anyio.sleep(period_s / 3)
+
+
+async def _end_with(daemon: Daemon, recording: Recording, life: anyio.CancelScope) -> None:
+    await daemon.played_out(recording)
+    life.cancel()
