@@ -133,7 +133,6 @@ def test_spot_and_transcribe_go_on_past_an_unreadable_file(tmp_path):
         (["transcribe", "a.wav", "--model", "huge"], "Give tiny, base"),
         (["spot", "a.wav", "--language", "fr"], "'zh' or 'en'"),
         (["ask", " "], "1 to 4000 characters"),
-        (["stop"], "Start it with `voiced run`"),
         (["log"], "No task"),
         (["allow", "https://www.gov.cn/"], "is not a host"),
         (["revoke", "www.gov.cn"], "Nothing is stored"),
@@ -147,7 +146,7 @@ def test_bad_input_gets_one_line_with_the_remedy(world, arguments, remedy):
 
 def test_a_failed_download_names_the_mirror_setting(world, tmp_path):
     env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    result = voiced("models", env={**env, "HF_ENDPOINT": world.url, "XDG_CACHE_HOME": str(tmp_path)})
+    result = voiced("models", "fetch", env={**env, "HF_ENDPOINT": world.url, "XDG_CACHE_HOME": str(tmp_path)})
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
     assert "HF_ENDPOINT" in result.stderr.splitlines()[-1]
     assert world.requests
@@ -159,4 +158,4 @@ def test_it_starts_without_setuptools(world):
         "import sys; sys.modules.update(setuptools=None, pkg_resources=None); from voiced.__main__ import main; main()"
     )
     with running(command=[sys.executable, "-c", code]):
-        assert voiced("status").stdout == "idle\n"
+        assert voiced("status").stdout == "idle, microphone missing\n"

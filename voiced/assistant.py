@@ -104,15 +104,7 @@ def _check_tool_names(config: Config, toolbox: Toolbox) -> None:
 
 
 def _secrets(config: Config) -> list[str]:
-    variables = [
-        config.llm.api_key_env,
-        config.search.key_variable,
-        config.notify.token_env,
-        config.voice.api_key_env,
-        config.stt.api_key_env,
-    ]
-    variables += [variable for server in config.mcp.values() for variable in (server.token_env, *server.env)]
-    return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in variables if variable)]
+    return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in config.secret_variables)]
 
 
 @asynccontextmanager

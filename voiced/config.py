@@ -32,9 +32,11 @@ def _http_url(text: str) -> str:
     return text.rstrip("/")
 
 
-def _web_address(text: str) -> str:
+def web_address(text: str) -> str:
     """As copied from a browser, which may leave out the scheme. A last slash matters here."""
-    address = text if "://" in text else f"https://{text}"
+    address = (
+        text if "://" in text else f"{'http' if re.match(r'localhost|[0-9.]+(?:[:/]|$)', text) else 'https'}://{text}"
+    )
     _http_url(address)
     return address
 
@@ -49,7 +51,7 @@ PhraseList = Annotated[list[Annotated[str, Field(max_length=40), AfterValidator(
 HostPattern = Annotated[str, AfterValidator(host_pattern)]
 Kind = Literal["search", "read", "write"]
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
+WebAddress = Annotated[str, AfterValidator(web_address)]
 Level = Literal["S0", "S1", "S2", "S3"]
 Seconds = Annotated[float, Field(gt=0)]
 
@@ -282,6 +284,15 @@ class Config(Section):
             if site.source_type not in self.source_types:
                 raise ValueError(f'{site.host} has the source_type "{site.source_type}"; add that to source_types')
         return self
+
+    @property
+    def secret_variables(self) -> list[str]:
+        names = [self.llm.api_key_env, self.search.key_variable, self.notify.token_env, self.voice.api_key_env]
+        names += [
+            self.stt.api_key_env,
+            *(name for server in self.mcp.values() for name in (server.token_env, *server.env)),
+        ]
+        return list(filter(None, names))
 
     @property
     def locale(self) -> Language:

@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -39,12 +38,12 @@ def run(config_file: Path | None, input_path: Path | None, output_path: Path | N
         recording = None
         if input_path:
             (recording := Recording()).say(read_audio(input_path))
-        _fetch(config)
+        fetch_all(config)
         sink = stack.enter_context(wav_writer(output_path)) if output_path else None
         anyio.run(_Life(config_file, recording, sink).live, config)
 
 
-def _fetch(config: Config) -> Config:
+def fetch_all(config: Config) -> Config:
     fetch_models(config)
     fetch_voice(config)
     return config
@@ -56,35 +55,49 @@ class _Life:
         self._notify = sdnotify.SystemdNotifier().notify
         self._working: Config | None = None  # the latest config that came up
         self._next: Config | None = None
+        self._daemon: Daemon | None = None
 
     async def live(self, config: Config) -> None:
         # The sound threads should not wait the usual 5 ms for their turn at the interpreter.
         sys.setswitchinterval(0.001)
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
-            self._next = config
-            while self._next:
-                config, self._next = self._next, None
-                try:
-                    await self._serve(config, signals)
-                except* VoicedError as group:
-                    if self._working in (None, config):
-                        raise
-                    self._refuse(first_cause(group))
-                    self._next = self._working
+            async with anyio.create_task_group() as life:
+                life.start_soon(self._serve_each, config, life.cancel_scope)
+                while await anext(signals) is signal.SIGHUP:
+                    life.start_soon(self._reload)
+                if self._daemon:
+                    self._daemon.conversation.stop(Stop("shutdown"))
+                self._notify("STOPPING=1")
+                (backstop := threading.Timer(_EXIT_WITHIN_S, os._exit, [0])).daemon = True
+                backstop.start()
+                life.cancel_scope.cancel()
 
-    async def _serve(self, config: Config, signals: AsyncIterator[signal.Signals]) -> None:
+    async def _serve_each(self, config: Config, life: anyio.CancelScope) -> None:
+        """A config that reads well may still fail to come up, for want of a key or a tool's file."""
+        while True:
+            self._changed = anyio.Event()
+            try:
+                await self._serve(config, life)
+                config = self._next or config
+            except* VoicedError as group:
+                if self._working is None or self._working is config:
+                    raise
+                self._refuse(first_cause(group))
+                config = self._working
+
+    async def _serve(self, config: Config, life: anyio.CancelScope) -> None:
         state = paths.state_folder()
         async with (
             open_daemon(config, state, Proxies.from_environment(), self._recording, self._sink) as daemon,
             open_controls(daemon, config, state),
-            anyio.create_task_group() as life,
+            anyio.create_task_group() as serving,
         ):
             # A full collection over the libraries' objects would stall the brake for tens of milliseconds.
             if self._working:
                 gc.unfreeze()
                 gc.collect()
             gc.freeze()
-            self._working = config
+            self._working, self._daemon = config, daemon
             self._notify("READY=1")
             wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
             logger.info(
@@ -93,34 +106,31 @@ class _Life:
                 config.stop_phrases[0],
             )
             if period_us := os.environ.get("WATCHDOG_USEC"):
-                life.start_soon(self._feed_watchdog, daemon, int(period_us) / 1e6)
+                serving.start_soon(self._feed_watchdog, daemon, int(period_us) / 1e6)
             if self._recording:
-                life.start_soon(_end_with, daemon, self._recording, life.cancel_scope)
-            while await anext(signals) is signal.SIGHUP:
-                life.start_soon(self._reload, config, life.cancel_scope)
-            daemon.conversation.stop(Stop("shutdown"))
-            self._next = None
-            self._notify("STOPPING=1")
-            (backstop := threading.Timer(_EXIT_WITHIN_S, os._exit, [0])).daemon = True
-            backstop.start()
-            life.cancel_scope.cancel()
+                serving.start_soon(_end_with, daemon, self._recording, life)
+            await self._changed.wait()
+            self._daemon = None
+            serving.cancel_scope.cancel()
 
-    async def _reload(self, running: Config, life: anyio.CancelScope) -> None:
+    async def _reload(
+        self,
+    ) -> None:
         """The daemon goes on while the file is read and any new model is downloaded."""
         try:
             config = await anyio.to_thread.run_sync(
-                lambda: _fetch(load_config(self._config_file)), abandon_on_cancel=True
+                lambda: fetch_all(load_config(self._config_file)), abandon_on_cancel=True
             )
         except VoicedError as error:
             self._refuse(error)
             return
-        if config == running and not config.tools.files:
+        if config == self._working and not config.tools.files:
             logger.info("The config is unchanged.")
             return
         # Loading models must not look like a hang.
         self._notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}\nWATCHDOG=1")
         self._next = config
-        life.cancel()
+        self._changed.set()
 
     def _refuse(self, error: BaseException) -> None:
         logger.error("The old config stays. %s", error)

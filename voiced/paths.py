@@ -9,6 +9,14 @@ def config_file() -> Path:
     return platformdirs.user_config_path("voiced") / "config.yaml"
 
 
+def environment_file() -> Path:
+    return config_file().with_name("environment")
+
+
+def template(name: str) -> str:
+    return (Path(__file__).with_name("templates") / name).read_text("utf-8")
+
+
 def state_folder() -> Path:
     return platformdirs.user_state_path("voiced")
 

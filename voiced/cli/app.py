@@ -7,17 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
+from voiced import environment
+from voiced.cli.options import Allow, AsJson, ConfigFile, Language
+from voiced.cli.setup import commands as setup
+
 app = typer.Typer(
     help="A voice assistant that really stops when you shout stop.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="Instead of ~/.config/voiced/config.yaml.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
-Language = Annotated[str | None, typer.Option(help="zh or en, instead of the config's.")]
 
 
 @app.command()
@@ -46,9 +44,7 @@ def demo(story: Annotated[Literal["stop", "tables"], typer.Argument()] = "stop")
 def ask(
     text: str,
     config: ConfigFile = None,
-    allow: Annotated[
-        list[str] | None, typer.Option(metavar="HOST", help="Approve this listed host for this question.")
-    ] = None,
+    allow: Allow = None,
     wait: Annotated[bool, typer.Option("--wait", help="Without a terminal, wait for `voiced approve`.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -242,17 +238,11 @@ def transcribe(
     raise typer.Exit(transcribe_files(settings(config, language, model=model), files, as_json=as_json))
 
 
-@app.command()
-def models(config: ConfigFile = None) -> None:
-    """Fetch the speech models that the config names, and show where they are."""
-    from voiced.config_file import load_config
-    from voiced.hearing.models import fetch_models
-
-    for name, folder in fetch_models(load_config(config)).items():
-        print(f"{name}\t{folder}")
+app.add_typer(setup.app)
 
 
 def run_command() -> None:
     logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
+    environment.load()
     app(prog_name="voiced")

@@ -1,5 +1,7 @@
 """voiced spot on the microphone, for trying one's own phrases and room."""
 
+import math
+
 import anyio
 from rich.console import Console
 from rich.live import Live
@@ -24,7 +26,7 @@ _METER_RANGE_DB = 70
 class _Display(Verdicts):
     def __init__(self, console: Console, *, as_json: bool) -> None:
         super().__init__()
-        self.level_db = -100.0
+        self.level_db, self.has_stopped = -100.0, False
         self._console, self._as_json = console, as_json
         self._is_held, self._partial = False, ""
 
@@ -36,6 +38,7 @@ class _Display(Verdicts):
             case Onset() | Cleared():
                 self._is_held = isinstance(event, Onset)
             case Spotted():
+                self.has_stopped = True
                 self._show("stop", "bold red", event)
             case Heard(stop=None):
                 self._show("unsure" if event.unsure else "clear", "yellow" if event.unsure else "green", event.unsure)
@@ -59,12 +62,13 @@ class _Display(Verdicts):
             )
 
 
-def spot_live(config: Config, *, as_json: bool) -> None:
+def spot_live(config: Config, *, as_json: bool, within_s: float | None = None) -> bool:
+    """With `within_s`, it ends then or at the first stop, and returns whether there was one."""
     portaudio()
-    anyio.run(_listen, config, load_spotter(config), as_json)
+    return anyio.run(_listen, config, load_spotter(config), as_json, within_s)
 
 
-async def _listen(config: Config, spotter: Spotter, as_json: bool) -> None:
+async def _listen(config: Config, spotter: Spotter, as_json: bool, within_s: float | None) -> bool:
     console = Console(stderr=as_json)
     display = _Display(console, as_json=as_json)
     async with anyio.create_task_group() as group:
@@ -74,7 +78,10 @@ async def _listen(config: Config, spotter: Spotter, as_json: bool) -> None:
         def hear(samples: Samples, played: Samples) -> None:
             display.level_db = max(level_db(samples), display.level_db - 0.5)
             listener.hear(samples, played)
+            if within_s and display.has_stopped:
+                group.cancel_scope.cancel()
 
+        group.cancel_scope.deadline = anyio.current_time() + (within_s or math.inf)
         console.print(f"Listening for {', '.join(config.stop_phrases)}. Ctrl-C ends.", markup=False, highlight=False)
         with Live(
             console=console, get_renderable=display.meter, refresh_per_second=10, transient=True, redirect_stdout=False
@@ -82,3 +89,4 @@ async def _listen(config: Config, spotter: Spotter, as_json: bool) -> None:
             microphone = Microphone(config.audio, Reference())
             group.start_soon(microphone.deliver, hear)
             await keep_open(microphone, None, lambda works: None if works else listener.end_utterance())
+    return display.has_stopped

@@ -29,17 +29,21 @@ class Rehearing:
 
     async def request_in(self, pcm: bytes, trace: Trace) -> str | None:
         """None leaves the device's own transcript standing."""
+        try:
+            return self._router.route(await self.transcript(pcm, trace), is_open=True).request
+        except FetchError as error:
+            logger.warning("%s The device's own transcript stands in.", error)
+            return None
+
+    async def transcript(self, pcm: bytes, trace: Trace) -> str:
         with wave.open(sound := io.BytesIO(), "wb") as wav:
             wav.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
             wav.writeframes(pcm)
+        files = {"file": ("request.wav", sound.getvalue(), "audio/wav")}
         try:
-            reply = await self._server.post(
-                trace, data=self._form, files={"file": ("request.wav", sound.getvalue(), "audio/wav")}
-            )
-            text = _Transcript.model_validate_json(reply).text[:_MAX_CHARS]
+            return _Transcript.model_validate_json(
+                await self._server.post(trace, data=self._form, files=files)
+            ).text.strip()[:_MAX_CHARS]
         except (FetchError, ValidationError) as error:
-            logger.warning(
-                "The device's own transcript stands in: %s Check stt.base_url.", str(error).partition("\n")[0]
-            )
-            return None
-        return self._router.route(text.strip(), is_open=True).request
+            cause = error if isinstance(error, FetchError) else "The server sent no transcript."
+            raise FetchError(f"{cause} Check stt.base_url and stt.server_model.") from error

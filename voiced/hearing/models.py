@@ -14,8 +14,8 @@ REVISIONS = {
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
 SIZES = ("tiny", "base", "small", "medium", "large-v2", "large-v3", "large-v3-turbo")
-_FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "vocabulary.*"]
-_FILES += ["model.bin", "model.safetensors"]
+_FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "vocabulary.json"]
+_FILES += ["vocabulary.txt", "model.bin", "model.safetensors"]
 
 
 def fetch_models(config: Config) -> dict[str, Path]:
@@ -31,11 +31,22 @@ def model_folder(name: str, language: str) -> Path:
         return folder if (folder / "model.bin").exists() else _converted(folder, language)
     if name not in SIZES and (name.count("/") != 1 or name.startswith(("/", ".", "~"))):
         raise VoicedError(f'There is no speech model "{name}". Give {", ".join(SIZES)}, a hub name or a folder.')
-    repository = f"openai/whisper-{name}" if name in SIZES else name
-    target = paths.model_folder() / language / repository.replace("/", "--")
+    repository, target = _repository(name), _target(name, language)
     if not target.exists():
         _install(hub.download(repository, _FILES, REVISIONS.get(repository)), target, language)
     return target
+
+
+def is_installed(name: str, language: str) -> bool:
+    return _target(name, language).exists() or (name not in SIZES and Path(name).expanduser().is_dir())
+
+
+def _repository(name: str) -> str:
+    return f"openai/whisper-{name}" if name in SIZES else name
+
+
+def _target(name: str, language: str) -> Path:
+    return paths.model_folder() / language / _repository(name).replace("/", "--")
 
 
 def _converted(folder: Path, language: str) -> Path:

@@ -171,5 +171,6 @@ ENGLISH = Language(
             "clear|partly cloudy|overcast|fog|drizzle|light rain|rain|"
             "heavy rain|freezing rain|snow|showers|snow showers|thunderstorms"
         ),
+        sound_check="This is a speaker test. Please keep quiet for a few seconds.",
     ),
 )

@@ -147,6 +147,7 @@ class Lines:
     rain: str
     weather_now: str
     skies: Phrases
+    sound_check: str
 
     @property
     def fixed(self) -> list[str]:

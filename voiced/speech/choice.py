@@ -26,7 +26,7 @@ class EngineChoice:
         self._server = ServerEngine(config, post) if config.voice.engine == "server" and post else None
         self._neural: NeuralEngine | None = None
         self._starting = anyio.Lock()
-        self._is_failing = False
+        self.failure: VoicedError | None = None
         self._rests_until = -math.inf
 
     async def start(self) -> None:
@@ -72,11 +72,11 @@ class EngineChoice:
         try:
             samples = await engine.speak(utterance, trace, keep=keep)
         except VoicedError as error:
-            if not self._is_failing:
+            if not self.failure:
                 logger.warning("The %s voice failed, so the system voice stands in: %s", engine.kind, error)
-            self._is_failing = True
+            self.failure = error
             if anyio.current_time() - began > _SLOW_FAILURE_S:
                 self._rests_until = anyio.current_time() + _REST_S
             return None
-        self._is_failing = False
+        self.failure = None
         return samples

@@ -52,6 +52,11 @@ class Voice:
         with contextlib.suppress(VoicedError):
             await self._engines.system.warm_up()
 
+    @property
+    def failure(self) -> VoicedError | None:
+        """Why the system voice is standing in, if it is."""
+        return self._engines.failure
+
     def is_slow_for(self, sentence: str) -> bool:
         return self._engines.is_neural and sentence.strip() not in self._phrases
 

@@ -115,6 +115,4 @@ function timeline({ lanes, duration_s, onset_s, stop }) {
 
 /** The end of an address tells requests apart. Its title has the whole. */
 const shortened = (target) =>
-  readable(target).replace(/^([^/]{0,14})[^/]*(\/.*)$/, (whole, host, path) =>
-    whole.length > 30 ? `${host}…${path.slice(-22)}` : whole,
-  );
+  readable(target.split("?")[0]).replace(/^([^/]+)\/.{4,}(.{16})$/, "$1/…$2");

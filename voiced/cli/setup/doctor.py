@@ -1,0 +1,133 @@
+"""voiced doctor: tries each part for real, and gives the remedy for each that fails."""
+
+import json
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+import anyio
+
+from voiced import paths
+from voiced.assistant import open_assistant
+from voiced.audio.files import read_audio
+from voiced.audio.samples import to_pcm16
+from voiced.cli.alone import confirm_on_terminal
+from voiced.cli.printing import plain, print_json
+from voiced.cli.setup.sound_checks import SoundChecks
+from voiced.config import Config, Llm
+from voiced.config_file import load_config
+from voiced.conversation.typed import TypedAsker
+from voiced.daemon import rehearing_for, voice_for
+from voiced.errors import VoicedError, first_cause
+from voiced.gateway.proxy import Proxies
+from voiced.hearing.models import is_installed
+from voiced.hearing.recognisers import load_spotter, load_transcriber
+from voiced.hearing.spot_files import spot_recording
+from voiced.tools.search.hits import Hits
+from voiced.tools.toolbox import Call
+
+_SAMPLE = Path(__file__).parents[2] / "demo" / "recordings" / "stop.flac"
+_PING = {
+    "type": "function",
+    "function": {"name": "ping", "description": "Checks the line.", "parameters": {"type": "object", "properties": {}}},
+}
+_USUAL_TOPIC = {"zh": "居住证", "en": "passport"}
+
+Check = Callable[[], Awaitable[str | None]]  # says what it found, or None if it could not be tried
+
+
+def examine(config_file: Path | None, allow: Sequence[str], *, as_json: bool) -> int:
+    """Returns the exit code."""
+    return anyio.run(_Doctor(load_config(config_file), allow, as_json).examine)
+
+
+class _Doctor:
+    def __init__(self, config: Config, allow: Sequence[str], as_json: bool) -> None:
+        self._config, self._as_json, self._proxies = config, as_json, Proxies.from_environment()
+        self._asker = TypedAsker(allow, confirm_on_terminal if sys.stdin.isatty() else None)
+
+    async def examine(self) -> int:
+        # A model that cannot be set up must not keep the other parts from being tried.
+        async with open_assistant(
+            self._config.model_copy(update={"llm": Llm()}), paths.state_folder(), self._proxies
+        ) as assistant:
+            self._assistant, self._permits = assistant, assistant.tasks.permits_for(self._asker)
+            sound = SoundChecks(assistant.group, self._config, voice_for(self._config, assistant), self._permits.trace)
+            checks: dict[str, Check] = {
+                "microphone": sound.microphone,
+                "speaker": sound.speaker,
+                "level": sound.level,
+                "voice": sound.voice,
+                "echo": sound.echo,
+                "models": self._models,
+                "model server": self._model_server,
+                "search": self._search,
+            }
+            checks |= {"transcript server": self._transcript_server} if self._config.stt.base_url else {}
+            with self._permits.trace.as_task("voiced doctor"):
+                outcomes = [await self._report(name, check) for name, check in checks.items()]
+        return int("failed" in outcomes)
+
+    async def _report(self, name: str, check: Check) -> str:
+        try:
+            detail = await check()
+            outcome = "skipped" if detail is None or detail.startswith("Not tried") else "ok"
+        except* VoicedError as group:
+            outcome, detail = "failed", str(first_cause(group))
+        detail = detail or "Not tried, since a check above failed."
+        if self._as_json:
+            print_json({"check": name, "outcome": outcome, "detail": detail})
+        else:
+            print(plain(f"{outcome:<8}{name:<14}{detail}"), flush=True)
+        return outcome
+
+    async def _models(self) -> str:
+        stt = self._config.stt
+        if missing := [
+            name for name in (stt.spotter_model, stt.model) if not is_installed(name, self._config.language)
+        ]:
+            raise VoicedError(
+                f"{missing[0]} is not downloaded. Run `voiced models fetch`; "
+                "in China, first set HF_ENDPOINT to a mirror."
+            )
+        spotter, transcriber, sample = load_spotter(self._config), load_transcriber(self._config), read_audio(_SAMPLE)
+        began = anyio.current_time()
+        transcriber.transcribe(sample)
+        took_s = anyio.current_time() - began
+        if self._config.stop_phrases[0] == "刹车" and not (await spot_recording(spotter, sample)).stops:
+            raise VoicedError(f"{stt.spotter_model} missed a recorded 刹车. Set stt.spotter_model to base.")
+        return f"{stt.model} transcribes a short sentence in {took_s:.1f} s."
+
+    async def _model_server(self) -> str:
+        if not self._config.llm.base_url:
+            return "None is set, so the built-in agent answers."
+        from voiced.agent.model import Model
+        from voiced.gateway.transport import GatedTransport2
+
+        messages = [
+            {"role": "system", "content": "You test a connection."},
+            {"role": "user", "content": "Call the tool ping."},
+        ]
+        async with GatedTransport2(self._assistant.brake, self._proxies) as transport:
+            began, model = anyio.current_time(), Model(self._assistant.brake, transport, self._config.llm)
+            reply = await model.ask(self._permits.trace, {"tools": [_PING]}, messages)
+        if not reply.calls():
+            raise VoicedError(f"{self._config.llm.model} answered, but did not call a tool. Choose a model that can.")
+        return f"{self._config.llm.model} called a tool in {anyio.current_time() - began:.1f} s."
+
+    async def _search(self) -> str:
+        topic = _USUAL_TOPIC[self._config.language]
+        call = Call("doctor", "search_public_info", json.dumps({"query": topic}))
+        await self._assistant.toolbox.run(self._permits, self._assistant.brake.token(), call)
+        if unasked := self._permits.consent.unasked:
+            return f"Not tried: it needs a terminal, or --allow {unasked[0].host}."
+        if not isinstance(hits := call.result, Hits):
+            raise call.error or VoicedError("The search was cut off.")
+        if not hits.results:
+            raise VoicedError(f"Searching for {topic}: {hits.note}")
+        return f"{len(hits.results)} results for {topic}. {hits.note or ''}".strip()
+
+    async def _transcript_server(self) -> str:
+        rehearing = rehearing_for(self._config, self._assistant)
+        assert rehearing
+        return f'It heard "{await rehearing.transcript(to_pcm16(read_audio(_SAMPLE)), self._permits.trace)}".'
