@@ -13,7 +13,7 @@ demo: system $(INSTALLED)
 
 test: test-system $(INSTALLED)
 	$(BIN)/python -m tests.fetch_models
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 scenarios: system $(INSTALLED)
 	$(BIN)/voiced models fetch

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that are missing, or prints the command that does. --tests adds a sound server and a browser.
+# Installs the system packages that are missing, or prints the command that does. --tests adds a sound server, a browser and systemd.
 set -eu
 python=${PYTHON:-python3}
 # The wheels for macOS bring PortAudio, and the system has its own voices.
@@ -18,6 +18,7 @@ has_library libespeak-ng.so.1 || need espeak-ng espeak-ng espeak-ng
 if [ "${1:-}" = --tests ]; then
     command -v pulseaudio >/dev/null || need pulseaudio pulseaudio pulseaudio
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null || need chromium chromium chromium
+    command -v systemd-analyze >/dev/null || need systemd systemd systemd
     command -v pacat >/dev/null || need pulseaudio-utils pulseaudio-utils libpulse
     find /usr/lib /usr/lib64 -maxdepth 3 -name libasound_module_pcm_pulse.so 2>/dev/null | grep -q . ||
         need libasound2-plugins alsa-plugins-pulseaudio alsa-plugins

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import tempfile
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -61,8 +62,8 @@ class SoundServer:
 
 
 class Running:
-    def __init__(self, process):
-        self.process, self.log = process, []
+    def __init__(self, process, notify):
+        self.process, self.notify, self.log = process, notify, []
 
     def wait_for_line(self, words):
         for line in self.process.stderr:
@@ -84,9 +85,12 @@ def running(*arguments, command=VOICED, env=None):
         ) as process:
             try:
                 assert notify.recv(64) == b"READY=1"
-                yield (daemon := Running(process))
+                yield (daemon := Running(process, notify))
             finally:
                 process.terminate()
+                # Leaving the block would wait for ever for a daemon that hangs.
+                (killer := threading.Timer(PATIENCE_S, process.kill)).daemon = True
+                killer.start()
             daemon.log += process.stderr
             assert "Traceback" not in "".join(daemon.log)
             assert process.wait() == 0

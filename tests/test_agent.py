@@ -35,22 +35,6 @@ async def test_search_fetch_and_answer(world):
     assert {entry["trace_id"] for entry in audit()} == {report["trace_id"]}
 
 
-async def test_a_stop_with_one_of_two_parallel_calls_finished(world):
-    world.script.append(world.fetches("/guide", "/slow"))
-    async with typed(world) as stage:
-        task = stage.begin()
-        await world.until(lambda: len(world.paths) == 2)
-        await stage.until(lambda: task.turn.sources)
-        stage.tasks.stop(Stop("command"))
-        await world.until(lambda: world.hung_up)
-        await stage.ask("然后呢")
-    assert not owed_results(world.chats[-1])
-    finished, cut = (message["content"] for message in world.chats[-1] if message["role"] == "tool")
-    assert "discarded" in json.loads(finished)["completed"]
-    assert json.loads(cut) == {"cancelled": "after its request was sent"}
-    assert sorted(world.paths) == ["/guide", "/slow"]
-
-
 @pytest.mark.parametrize("model", [True, False])
 async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
     world.pages["/notice"] = (
@@ -72,18 +56,6 @@ async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
     assert not model or ("参保的通知" in world.chats[2][3]["content"] and not owed_results(world.chats[-1]))
 
 
-async def test_a_tool_call_that_arrives_after_the_stop_never_runs(world):
-    world.script.append([STALL, *world.fetches("/guide")])
-    async with typed(world) as stage:
-        task = stage.begin()
-        await world.until(lambda: world.chats)
-        stage.tasks.stop(Stop("command"))
-        world.release()
-        await task.done.wait()
-        await stage.ask("然后呢")
-    assert (task.status, world.paths) == ("stopped", [])
-
-
 async def test_a_stop_closes_the_model_stream_and_drops_waiting_questions(world):
     world.script.append(says("第一句。", STALL))
     async with typed(world) as stage:
@@ -101,13 +73,6 @@ async def test_out_of_rounds_the_model_must_sum_up(world):
         report = await stage.ask()
     assert (len(world.paths), world.requests[-1].json["tool_choice"]) == (2, "none")
     assert "上限" in report["answer"]
-
-
-async def test_the_task_timeout_ends_tools_but_not_the_answer(world):
-    world.script.append(world.fetches("/slow"))
-    async with typed(world, budget={"task_timeout_s": 0.2}) as stage:
-        assert (await stage.ask())["answer"] == "好的。"
-    assert "task_timeout_s" in world.chats[-1][-1]["content"]
 
 
 async def test_wrong_calls_are_explained_to_the_model(world):

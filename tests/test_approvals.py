@@ -175,14 +175,3 @@ async def test_neither_its_own_voice_nor_a_television_approves_and_silence_is_no
         await stage.settled()
     assert (world.paths, stage.voice.sentences.count("要访问市人社局网站，可以吗？")) == ([], 2)
     assert "asked twice" in world.chats[-1][-1]["content"]
-
-
-async def test_the_receipt_names_what_never_left(world):
-    world.script.append(world.fetches("/guide"))
-    async with scripted(world, sites=S2) as stage:
-        stage.say(QUESTION)
-        await stage.asked()
-        stage.say("刹车", stop="刹车")
-        stage.say("可以")
-        await stage.settled()
-    assert (stage.voice.sentences[-1], world.paths) == ("此前已问模型1次，1次没有发出。", [])

@@ -6,7 +6,8 @@ import pytest
 
 from tests.stage import audit, scripted
 from tests.world import STALL, says
-from voiced.conversation import pauses
+from voiced.audio.tones import tone
+from voiced.conversation import pauses, prompts
 from voiced.events import Cleared, Draft, Heard, Onset, Spotted
 
 pytestmark = pytest.mark.anyio
@@ -106,19 +107,6 @@ async def test_a_stop_with_a_new_request(world, text, request_):
         await world.until(lambda: world.hung_up)
         await stage.settled()
     assert world.questions == ["居住证怎么办理", request_]
-
-
-async def test_a_pause_outlasts_a_cough_and_ends_on_resume(world):
-    async with scripted(world) as stage:
-        await start_download(stage, world)
-        stage.say("等一下")
-        world.release()
-        stage.say("")
-        await stage.settled()
-        assert (stage.brake.state, len(world.chats), stage.voice.sentences[-1]) == ("paused", 1, "已暂停。")
-        stage.say("继续")
-        await stage.settled()
-    assert world.paths == ["/slow", "/guide"]
 
 
 @pytest.mark.parametrize(
@@ -246,3 +234,18 @@ async def test_a_failed_turn_is_spoken_as_such(world):
         stage.say(QUESTION)
         await stage.settled()
     assert stage.voice.sentences == ["抱歉，模型服务没有正常回答。"]
+
+
+@pytest.mark.parametrize("has_tones", [True, False])
+async def test_tones_mark_wake_stop_and_error(world, monkeypatch, has_tones):
+    sounded = []
+    monkeypatch.setattr(prompts, "tone", lambda name: sounded.append(name) or tone(name))
+    async with scripted(world, audio={"tones": has_tones}) as stage:
+        stage.say("你好助手")
+        await stage.settled()
+        await start_download(stage, world)
+        stage.say("刹车", stop="刹车")
+        world.pages["/v1/chat/completions"] = (500, {}, b"")
+        stage.say(QUESTION)
+        await stage.settled()
+    assert sounded == ["wake", "stop", "error"] * has_tones

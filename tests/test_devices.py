@@ -14,6 +14,7 @@ from tests.stage import VOICED, audit, sound, write_config
 from tests.test_hearing import clatter
 from tests.world import says
 from voiced.audio.samples import silence
+from voiced.control.client import call
 
 ANSWER = "开车来的请先检查刹车。刹车。停止缴费以后可以补缴。请带上身份证。"
 # A sound server converts to any format, so a device that offers only one is put in front of it.
@@ -32,13 +33,26 @@ main()
 """
 
 
+def say_until(server, name, condition, tries=3):
+    """Repeats itself as a user would. These tests are about the devices; the benchmarks count what is misheard."""
+    for _ in range(tries):
+        server.say(np.concatenate([sound(name), silence(1)]))
+        while call({"command": "status"})["hearing"]:
+            server.say(silence(0.2))
+        if condition():
+            return
+    raise AssertionError(f"{name} was said {tries} times, and not heard")
+
+
 def ask_and_stop(server, world):
     seen = len(world.hung_up)
     world.script.clear()
-    world.script += [world.fetches("/slow")] * 3
-    server.say(sound("zh_question"))
+    world.script += [world.fetches("/slow")] * 9
+    while call({"command": "status"})["speaking"]:
+        server.say(silence(0.2))
+    say_until(server, "zh_question", lambda: call({"command": "status"})["tasks"])
     world.wait(lambda: len(world.paths) > seen)
-    server.say(sound("zh_brake_long"))
+    say_until(server, "zh_brake_long", lambda: not call({"command": "status"})["tasks"])
     world.wait(lambda: len(world.hung_up) > seen)
 
 
@@ -75,6 +89,33 @@ def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(
             ask_and_stop(server, world)
             server.stop()
     assert world.paths == ["/slow"] * 2
+
+
+def test_a_device_by_name_through_mute_and_suspend(world):
+    def is_captured():
+        return bool(
+            subprocess.run(["pactl", "list", "short", "source-outputs"], capture_output=True, check=True).stdout
+        )
+
+    def until(condition):
+        assert any(condition() or server.say(silence(0.1)) for _ in range(100))
+
+    write_config(world, audio={"input": "pulse", "output": "pulse"})
+    with SoundServer() as server:
+        server.start()
+        with running() as daemon:
+            assert is_captured()
+            call({"command": "mute"})
+            until(lambda: not is_captured())
+            call({"command": "unmute"})
+            until(is_captured)
+            # As in a suspend, the daemon stands still, and wakes to find its streams gone.
+            daemon.process.send_signal(signal.SIGSTOP)
+            server.stop()
+            server.start()
+            daemon.process.send_signal(signal.SIGCONT)
+            until(is_captured)
+            ask_and_stop(server, world)
 
 
 @pytest.mark.parametrize(("interjection", "status"), [(None, "done"), ("cough", "done"), ("zh_dont_look", "stopped")])

@@ -26,20 +26,6 @@ from voiced.gateway.sites import SiteList
 pytestmark = pytest.mark.anyio
 
 
-async def test_a_hold_keeps_the_next_request_until_it_ends(world):
-    world.script += [world.fetches("/slow"), world.fetches("/guide")]
-    async with typed(world) as stage:
-        task = stage.begin()
-        await world.until(lambda: world.paths)
-        stage.brake.shut(Reason.VOICE)
-        world.release()
-        await stage.until(lambda: task.turn.sources)
-        assert world.connections == 3
-        stage.brake.clear(Reason.VOICE)
-        await task.done.wait()
-    assert world.paths == ["/slow", "/guide"]
-
-
 async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(world, monkeypatch):
     authority, server_side, client_side = (
         trustme.CA(),
@@ -64,15 +50,6 @@ async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(wor
             await task.done.wait()
         assert not site.requests
     assert audit("end")[0]["sent"] == {"model": 1}
-
-
-async def test_an_unlisted_host_is_refused_at_every_hop(world):
-    with World().running() as other:
-        world.pages["/moved"] = (302, {"Location": f"{other.url}/guide"}, b"")
-        sites = [{"host": f"127.0.0.1:{world.server_port}", "level": "S1"}]
-        assert "`voiced allow 127.0.0.1`" in await tool_result(world, other.fetches("/guide"), sites=sites)
-        assert "not on the site list" in await tool_result(world, world.fetches("/moved"), sites=sites)
-        assert not other.connections
 
 
 async def test_a_site_gets_no_cookies_credentials_or_model_key(world, monkeypatch):

@@ -1,10 +1,16 @@
 """Speech in, requests and speech out, in real time and with the real recogniser."""
 
+from collections import deque
+
 import pytest
 
-from tests.stage import audit, live, sound
-from tests.world import says
+from tests.stage import ROOT, audit, live, sound
+from tests.world import calls, says
+from voiced.audio.files import read_audio
 from voiced.audio.samples import silence
+from voiced.brake import Stop
+from voiced.demo.pages import GUIDE_PATH, SLOW_PATH
+from voiced.demo.site import serve
 
 pytestmark = pytest.mark.anyio
 
@@ -52,3 +58,34 @@ async def test_english_answer_and_stop(world):
         assert await stage.ears.sounding_in(50) == 0
     assert "residence permit" in world.questions[-1]
     assert audit("end")[-1]["status"] == "stopped"
+
+
+def rounds_so_far(messages):
+    return [message["role"] for message in reversed(messages)].index("user") // 2
+
+
+@pytest.mark.parametrize("model", [False, True])
+async def test_the_guide_the_policy_table_and_the_name_list_by_voice_on_the_demos_site(world, model):
+    async def ask(recording, *script):
+        stage.microphone.say(read_audio(ROOT / "voiced" / "demo" / "recordings" / f"{recording}.flac"))
+        # An early request that is abandoned would use up a reply.
+        world.script_for = lambda messages: deque(script[rounds_so_far(messages) :])
+        await stage.ears.until(lambda: stage.microphone.is_over and any(task.output.delivered for task in tasks.live))
+        (task,) = tasks.live
+        tasks.stop(Stop("shutdown"))
+        return task.output.answer + str(world.chats[-1:]), [
+            len(path.read_text("utf-8").splitlines()) for path in task.turn.files
+        ]
+
+    with serve() as site:
+        site.pages.pop(SLOW_PATH)
+        async with live(
+            world, model=model, search={"provider": "searxng", "base_url": site.url, "sources": [site.url]}
+        ) as stage:
+            tasks, search = stage.daemon.assistant.tasks, calls(("search_public_info", {"query": "灵活就业参保"}))
+            assert (
+                "年满十六周岁"
+                in (await ask("question", search, calls(("fetch_page", {"url": site.url + GUIDE_PATH}))))[0]
+            )
+            assert (await ask("table", calls(("make_table", {"topic": "政策文件", "days": 31}))))[1] == [8, 9]
+            assert (await ask("names", calls(("make_table", {"topic": "公示名单", "kind": "names"}))))[1] == [6, 7]

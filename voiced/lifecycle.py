@@ -52,7 +52,11 @@ def fetch_all(config: Config) -> Config:
 class _Life:
     def __init__(self, config_file: Path | None, recording: Recording | None, sink: Sink | None) -> None:
         self._config_file, self._recording, self._sink = config_file, recording, sink
-        self._notify = sdnotify.SystemdNotifier().notify
+        notifier = sdnotify.SystemdNotifier()
+        # A manager that has stopped reading must not hold up the event loop.
+        if notifier.socket:
+            notifier.socket.setblocking(False)
+        self._notify = notifier.notify
         self._working: Config | None = None  # the latest config that came up
         self._next: Config | None = None
         self._daemon: Daemon | None = None

@@ -68,6 +68,7 @@ class Controls:
         return {
             "state": self._conversation.state,
             "microphone": "muted" if ears.is_muted else "on" if ears.works else "missing",
+            "hearing": ears.is_hearing,
             "speaking": self._conversation.is_speaking,
             "tasks": list(map(_described, self._tasks.live)),
             "last": last and {**_described(last), **last.report()},

@@ -31,6 +31,11 @@ class Ears:
         return bool(self._settings["muted"])
 
     @property
+    def is_hearing(self) -> bool:
+        """Whether something was said that is not yet decided on."""
+        return not self._listener.is_idle
+
+    @property
     def level_db(self) -> int | None:
         return math.floor(level_db(self._latest)) if self.works and self._latest is not None else None
 
