@@ -2,34 +2,24 @@
 
 import gzip
 import json
-import os
 import subprocess
-import sys
-import tempfile
 import time
 from collections import deque
 
 import anyio
 import httpx
 
-from benchmarks.data import percentile
+from benchmarks.running import run_each, spread
 from tests.schedules import run_schedules
 from tests.stage import VOICED, audit, tool_result, typed
 from tests.test_audit import kill_at_random
-from tests.world import GUIDE, World, calls
+from tests.world import GUIDE, calls
 from voiced import paths
 from voiced.audit.log import MAX_FILE_BYTES
 from voiced.brake import Stop
 from voiced.toolkit import Context, tool
 
 LARGE_BUDGET = {"max_rounds": 2000, "request_timeout_s": 60, "task_timeout_s": 600}
-
-
-def spread(seconds):
-    return ", ".join(
-        f"{name} {percentile([s * 1e6 for s in seconds], share) / 1000:.2f} ms"
-        for name, share in (("median", 50), ("max", 100))
-    )
 
 
 async def stopped_crawl(world):
@@ -92,12 +82,5 @@ async def guarantees(world):
     print("50 kills:", dict(await anyio.to_thread.run_sync(kill_at_random, paths.state_folder() / "kills", 50)))
 
 
-def main():
-    for benchmark in (stopped_crawl, overhead, refusals, million_events, guarantees):
-        if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
-            with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"], World().running() as world:
-                anyio.run(benchmark, world)
-
-
 if __name__ == "__main__":
-    main()
+    run_each(stopped_crawl, overhead, refusals, million_events, guarantees)

@@ -13,7 +13,8 @@ from contextlib import contextmanager
 import anyio
 import numpy as np
 
-from benchmarks.data import at_level, options, percentile
+from benchmarks.data import at_level, options
+from benchmarks.running import spread
 from tests.stage import live
 from tests.world import GUIDE, World
 from voiced.audio.samples import RATE_HZ
@@ -23,12 +24,6 @@ from voiced.hearing.sounds import closest, units
 
 USER_LEVEL = 0.1
 TALK_LEVEL = USER_LEVEL * 10 ** (-10 / 20)
-
-
-def spread(times_ms):
-    return (
-        f"median {percentile(times_ms, 50)} ms, p95 {percentile(times_ms, 95)} ms, max {percentile(times_ms, 100)} ms"
-    )
 
 
 def begin_task(stage, world, *replies):
@@ -59,8 +54,8 @@ async def closing(data, world):
                 with anyio.move_on_after((len(phrase) + len(tail)) / RATE_HZ + 1):
                     await task.done.wait()
                     await world.until(lambda closed=closed: len(world.hung_up) > closed)
-                    after_onset.append((time.monotonic() - onset) * 1000)
-                    after_end.append(after_onset[-1] - len(phrase) / RATE_HZ * 1000)
+                    after_onset.append(time.monotonic() - onset)
+                    after_end.append(after_onset[-1] - len(phrase) / RATE_HZ)
                 await calm_down(stage)
                 await world.until(lambda closed=closed: len(world.hung_up) > closed)
             print(f"socket closed, {name}, {len(after_end)} of {len(trials)}: after onset {spread(after_onset)}")
@@ -95,7 +90,7 @@ async def holding(data, world):
                     stage.microphone.say(clip.samples)
                     onset = time.monotonic()
                     await calm_down(stage)
-                    times.append((held_at[0] - onset) * 1000)
+                    times.append(held_at[0] - onset)
             print(f"hold, {name}: {spread(times)}")
 
 

@@ -27,7 +27,7 @@ def use():
     gc.collect()
     own = psutil.Process()
     family = [own, *own.children(recursive=True)]
-    megabytes = [round(process.memory_full_info().pss / 1e6) for process in family]
+    megabytes = [round(process.memory_info().rss / 1e6) for process in family]
     return f"{megabytes[0]} MB, {own.num_threads()} threads, {own.num_fds()} handles; workers: {megabytes[1:]} MB"
 
 

@@ -1,7 +1,9 @@
 """The panel of a daemon in this process, in real Chromium."""
 
 import shutil
+import socket
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
 from playwright.async_api import async_playwright
 
@@ -39,3 +41,13 @@ async def opened(address, **options):
         yield page
         await browser.close()
     assert not faults
+
+
+def stalled_browser(address):
+    """Asks for the events, and never reads them."""
+    connection = socket.socket()
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+    connection.connect(("127.0.0.1", urlsplit(address).port))
+    head = f"GET /api/events HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {address.partition('=')[2]}\r\n\r\n"
+    connection.sendall(head.encode())
+    return connection

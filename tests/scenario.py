@@ -33,7 +33,7 @@ from voiced.language import MANDARIN
 FILES = sorted((ROOT / "tests" / "scenarios").glob("*.yaml"))
 QUESTION = "你好助手，帮我查一下灵活就业参保的办理指南。"
 SLOWEST_STOP_S = 3
-Deed = Literal["release", "approve", "deny", "stop", "restart"]
+Deed = Literal["release", "approve", "deny", "stop", "stop_first_subtask", "restart"]
 
 
 class Strict(BaseModel):
@@ -44,6 +44,7 @@ class When(Strict):
     site_saw: int = 0
     other_saw: int = 0
     model_saw: int = 0
+    hung_up: int = 0
     speaker_said: str = ""
     asked: bool = False
     settled: bool = False
@@ -173,11 +174,19 @@ class Play:
 
         voice.samples, voice.player.add = noted_samples, noted_add
 
+    @property
+    def requests(self):
+        return sorted(self.site.requests + self.other.requests, key=lambda request: request.at)
+
+    def _is_held(self):
+        return any(action.was_held for task in self.stage.tasks.live for action in task.trace.open_actions)
+
     def _is_due(self, when):
         conversation = self.stage.conversation
         counts = (self.site.paths, when.site_saw), (self.other.paths, when.other_saw), (self.site.chats, when.model_saw)
         return (
             all(len(seen) >= count for seen, count in counts)
+            and len(self.site.hung_up) >= when.hung_up
             and when.speaker_said in self.spoken
             and (conversation.awaits_answer or not when.asked)
             and (conversation.is_settled or not when.settled)
@@ -191,6 +200,8 @@ class Play:
             await self._start()
         elif deed == "stop":
             self.stage.conversation.stop(Stop("command"))
+        elif deed == "stop_first_subtask":
+            self.stage.tasks.stop_by_id(f"{self.stage.tasks.live[0].trace.id}-1")
         elif deed:
             with suppress(VoicedError):
                 self.stage.approvals.answer(
@@ -209,7 +220,9 @@ class Play:
         if self.is_heard:
             await stage.ears.until(lambda: stage.microphone.is_over)
         else:
-            await stage.ears.sounding_in(300 if step.meanwhile else 10)
+            # The speaker goes on until the next request is due, however slow the machine.
+            await stage.ears.until(lambda: not step.meanwhile or self._is_held() or self.requests[-1].at > held_from)
+            await stage.ears.sounding_in(50)
         self.holds += [(held_from, time.monotonic())] * bool(step.meanwhile)
         if self.is_heard:
             await stage.ears.until(lambda: stage.daemon.listener.is_idle)
@@ -222,7 +235,7 @@ class Play:
 
     def _judge(self):
         expect, site, other = self.scenario.expect, self.site, self.other
-        requests = site.requests + other.requests
+        requests = self.requests
         told = json.dumps(site.chats, ensure_ascii=False)
         to_sites = [request for request in requests if not request.path.startswith("/v1")]
         for name, seen, wanted in [

@@ -42,6 +42,11 @@ class SoundServer:
             process.stderr.close()
         self._process = None
 
+    def is_captured(self):
+        return bool(
+            subprocess.run(["pactl", "list", "short", "source-outputs"], capture_output=True, check=True).stdout
+        )
+
     def say(self, samples):
         command = [
             "pacat",

@@ -221,5 +221,5 @@ async def live(world, **changes):
         config, paths.state_folder(), Proxies({}), stage.microphone, stage.ears.hear
     ) as stage.daemon:
         stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
-        stage.approvals = stage.daemon.assistant.approvals
+        stage.approvals, stage.tasks = stage.daemon.assistant.approvals, stage.daemon.assistant.tasks
         yield stage

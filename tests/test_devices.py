@@ -92,11 +92,6 @@ def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(
 
 
 def test_a_device_by_name_through_mute_and_suspend(world):
-    def is_captured():
-        return bool(
-            subprocess.run(["pactl", "list", "short", "source-outputs"], capture_output=True, check=True).stdout
-        )
-
     def until(condition):
         assert any(condition() or server.say(silence(0.1)) for _ in range(100))
 
@@ -104,17 +99,17 @@ def test_a_device_by_name_through_mute_and_suspend(world):
     with SoundServer() as server:
         server.start()
         with running() as daemon:
-            assert is_captured()
+            assert server.is_captured()
             call({"command": "mute"})
-            until(lambda: not is_captured())
+            until(lambda: not server.is_captured())
             call({"command": "unmute"})
-            until(is_captured)
+            until(server.is_captured)
             # As in a suspend, the daemon stands still, and wakes to find its streams gone.
             daemon.process.send_signal(signal.SIGSTOP)
             server.stop()
             server.start()
             daemon.process.send_signal(signal.SIGCONT)
-            until(is_captured)
+            until(server.is_captured)
             ask_and_stop(server, world)
 
 

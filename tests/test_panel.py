@@ -1,12 +1,11 @@
 import html
-import socket
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from playwright.async_api import expect
 
-from tests.browser import opened, served
+from tests.browser import opened, served, stalled_browser
 from tests.stage import S2, audit
 from tests.test_tables import POLICIES, city
 from tests.world import PATIENCE_S, STALL, calls, says
@@ -158,16 +157,6 @@ async def test_a_repeated_request_cannot_give_a_writes_second_confirmation(world
             }
             assert (world.paths, (await api.post("/api/answer", json=answer)).status_code) == ([], status)
         await world.until(lambda: world.paths)
-
-
-def stalled_browser(address):
-    """Asks for the events, and never reads them."""
-    connection = socket.socket()
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
-    connection.connect(("127.0.0.1", urlsplit(address).port))
-    head = f"GET /api/events HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {address.partition('=')[2]}\r\n\r\n"
-    connection.sendall(head.encode())
-    return connection
 
 
 async def test_a_stalled_browser_holds_up_neither_the_brake_nor_another_browser(world):

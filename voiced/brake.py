@@ -74,8 +74,11 @@ class Countdown:
         self.remaining_s = seconds
 
     def run(self, running: bool) -> None:
+        # Every countdown is told of every change, and moving a deadline is not free.
+        if running == (self._scope.deadline != math.inf):
+            return
         now = anyio.current_time()
-        if self._scope.deadline != math.inf:
+        if not running:
             self.remaining_s = self._scope.deadline - now
         self._scope.deadline = now + self.remaining_s if running else math.inf
 

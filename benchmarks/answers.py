@@ -1,0 +1,99 @@
+"""The library, sub-tasks and tables at full size, on loopback: python -m benchmarks.answers [NAME...]."""
+
+import itertools
+import json
+import random
+import time
+from collections import deque
+from contextlib import ExitStack
+
+import anyio
+
+from benchmarks.running import run_each, spread
+from tests.stage import User, typed
+from tests.test_tables import POLICIES, city, saved
+from tests.world import World, calls, says
+from voiced import paths
+from voiced.brake import Stop
+from voiced.language import MANDARIN
+from voiced.reading.document import Document
+from voiced.tools.keywords import keywords
+from voiced.tools.library import open_library
+
+EVERYWHERE = "各有关部门应当按照职责分工，做好申请、受理、审核和办理工作，参保人员和用人单位可以在政务服务中心查询。"
+QUESTIONS = [
+    "灵活就业参保怎么办理",
+    "社保卡丢了怎么补办",
+    "参保人员和用人单位在政务服务中心查询",
+    "公积金",
+    "护照换发需要什么材料",
+]
+
+
+async def library(world):
+    """Invented pages of 2,000 characters. Their words are as unevenly common as real ones, and all share a sentence."""
+    dice = random.Random(0)
+    words = [
+        *MANDARIN.words.vocabulary,
+        *("".join(chr(0x4E00 + dice.randrange(2500)) for _ in range(2)) for _ in range(20_000)),
+    ]
+    weights = list(itertools.accumulate(1 / (rank + 5) for rank in range(len(words))))
+    with open_library(paths.state_folder()) as pages:
+        for number in range(1, 10_001):
+            title, text = ("".join(dice.choices(words, cum_weights=weights, k=count)) for count in (8, 1000))
+            pages.add(Document(title=title, text=EVERYWHERE + text), f"https://example.gov.cn/{number}", "2026-01-01")
+            if number in (1000, 10_000):
+                times = []
+                for question in QUESTIONS * 10:
+                    began = time.monotonic()
+                    pages.search(keywords(question))
+                    times.append(time.monotonic() - began)
+                print(f"library search among {number} pages: {spread(times)}")
+
+
+async def nested_subtasks(world):
+    def plan(goals, tools, pages):
+        return says(
+            json.dumps({"steps": [{"id": goal, "goal": goal, "tools": tools, "pages": pages} for goal in goals]})
+        )
+
+    make_plan, times = calls(("make_plan", {"request": "查"})), []
+    with ExitStack() as stack:
+        # A host gets two requests at once.
+        sites = [stack.enter_context(World(host=f"127.0.0.{2 + number}").running()) for number in range(25)]
+        listed = [{"host": site.server_address[0], "level": "S1", "min_interval_s": 0} for site in sites]
+        for run in range(1, 11):
+            async with typed(world, sites=listed, budget={"max_parallel_calls": 16, "request_timeout_s": 60}) as stage:
+                world.script = deque([make_plan, plan([f"区{at}" for at in range(5)], ["make_plan", "fetch_page"], 20)])
+                world.script += [
+                    plan([f"街{10 * at + inner}" for inner in range(10)], ["fetch_page"], 2) for at in range(5)
+                ]
+                world.scripts = {f"区{at}": deque([make_plan]) for at in range(5)}
+                world.scripts |= {
+                    f"街{at}": deque([sites[at // 2].fetches(f"/slow{at}"), sites[0].fetches("/next")])
+                    for at in range(50)
+                }
+                stage.begin()
+                for site in sites:
+                    await site.until(lambda site=site, run=run: len(site.paths) == 2 * run)
+                seen, stopped_at = sum(len(server.requests) for server in (world, *sites)), time.monotonic()
+                stage.tasks.stop(Stop("command"))
+                await anyio.sleep(0.5)
+                assert all(len(site.hung_up) == 2 * run for site in sites)
+                assert sum(len(server.requests) for server in (world, *sites)) == seen
+                times.append(max(site.hung_up_at for site in sites) - stopped_at)
+    print(f"50 sub-tasks two deep, 10 times: the last socket closed after {spread(times)}; no request followed")
+
+
+async def table(world):
+    """Only the source is set. The site is then S2, at one request a second, within the default budget."""
+    settings, rows = city(world, 20)
+    async with typed(world, model=False, search=settings["search"], sites=[{"host": "*.gov.cn"}], budget={}) as stage:
+        began, report = time.monotonic(), await stage.ask(POLICIES, confirm=User("y"))
+        took_s, forced_s = time.monotonic() - began, len(world.requests) - 1
+    right = sum(row == wanted for row, wanted in zip(saved(report)[1:], rows, strict=True))
+    print(f"a table of 20 documents: {right} rows right in {took_s:.1f} s; {forced_s + 1} requests force {forced_s} s")
+
+
+if __name__ == "__main__":
+    run_each(library, nested_subtasks, table)
