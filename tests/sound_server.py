@@ -20,13 +20,17 @@ class SoundServer:
         self._microphone = "speaker" if echo else "room"
         self._echo, self._process = echo, None
 
-    def start(self):
+    def start(self, second_socket=None):
         address = os.environ["PULSE_SERVER"].removeprefix("unix:")
         modules = [f"null-sink sink_name={name} rate=48000 norewinds=1" for name in ("speaker", "room")]
         script = [f"load-module module-{module}" for module in modules]
         script += ["set-default-sink speaker", f"set-default-source {self._microphone}.monitor"]
         script += ["set-source-volume speaker.monitor 52016"] * self._echo
-        script += [f"load-module module-native-protocol-unix socket={address} auth-anonymous=1"]
+        script += [
+            f"load-module module-native-protocol-unix socket={path} auth-anonymous=1"
+            for path in (second_socket, address)
+            if path
+        ]
         (path := Path(address).with_suffix(".pa")).write_text("\n".join(script))
         command = ["pulseaudio", "-nF", path, "--exit-idle-time=-1", "--use-pid-file=no", "--log-level=info"]
         env = {**os.environ, "HOME": str(path.parent), "LC_ALL": "C"}

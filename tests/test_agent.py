@@ -35,6 +35,22 @@ async def test_search_fetch_and_answer(world):
     assert {entry["trace_id"] for entry in audit()} == {report["trace_id"]}
 
 
+async def test_a_stop_with_one_of_two_parallel_calls_finished(world):
+    world.script.append(world.fetches("/guide", "/slow"))
+    async with typed(world) as stage:
+        task = stage.begin()
+        await world.until(lambda: len(world.paths) == 2)
+        await stage.until(lambda: task.turn.sources)
+        stage.tasks.stop(Stop("command"))
+        await world.until(lambda: world.hung_up)
+        await stage.ask("然后呢")
+    assert not owed_results(world.chats[-1])
+    finished, cut = (message["content"] for message in world.chats[-1] if message["role"] == "tool")
+    assert "discarded" in json.loads(finished)["completed"]
+    assert json.loads(cut) == {"cancelled": "after its request was sent"}
+    assert sorted(world.paths) == ["/guide", "/slow"]
+
+
 @pytest.mark.parametrize("model", [True, False])
 async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
     world.pages["/notice"] = (

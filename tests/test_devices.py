@@ -13,6 +13,7 @@ from tests.sound_server import SoundServer, running
 from tests.stage import VOICED, audit, sound, write_config
 from tests.test_hearing import clatter
 from tests.world import says
+from voiced import paths
 from voiced.audio.samples import silence
 from voiced.control.client import call
 
@@ -91,14 +92,24 @@ def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(
     assert world.paths == ["/slow"] * 2
 
 
-def test_a_device_by_name_through_mute_and_suspend(world):
+def test_a_device_by_name_through_mute_and_a_suspend_after_which_it_has_another_index(world, tmp_path):
     def until(condition):
         assert any(condition() or server.say(silence(0.1)) for _ in range(100))
 
-    write_config(world, audio={"input": "pulse", "output": "pulse"})
+    def index():
+        code = "import sounddevice; print(sounddevice.query_devices('usbmic')['index'])"
+        return subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+
+    # The first of these exists only while its socket does.
+    (alsa := paths.config_file().parents[1] / "alsa").mkdir()
+    (alsa / "asoundrc").write_text(
+        f'pcm.dock {{ type pulse server "unix:{tmp_path}/dock" }}\npcm.usbmic {{ type pulse }}\n'
+    )
+    write_config(world, audio={"input": "usbmic", "output": "usbmic"})
     with SoundServer() as server:
         server.start()
         with running() as daemon:
+            first_index = index()
             assert server.is_captured()
             call({"command": "mute"})
             until(lambda: not server.is_captured())
@@ -107,7 +118,8 @@ def test_a_device_by_name_through_mute_and_suspend(world):
             # As in a suspend, the daemon stands still, and wakes to find its streams gone.
             daemon.process.send_signal(signal.SIGSTOP)
             server.stop()
-            server.start()
+            server.start(second_socket=tmp_path / "dock")
+            assert index() != first_index
             daemon.process.send_signal(signal.SIGCONT)
             until(server.is_captured)
             ask_and_stop(server, world)
