@@ -2,17 +2,19 @@
 
 import itertools
 import json
+import multiprocessing
 import random
+import selectors
+import socket
 import time
 from collections import deque
-from contextlib import ExitStack
 
 import anyio
 
 from benchmarks.running import run_each, spread
 from tests.stage import User, typed
 from tests.test_tables import POLICIES, city, saved
-from tests.world import World, calls, says
+from tests.world import calls, says
 from voiced import paths
 from voiced.brake import Stop
 from voiced.language import MANDARIN
@@ -51,38 +53,60 @@ async def library(world):
                 print(f"library search among {number} pages: {spread(times)}")
 
 
+def hold_downloads(listeners, news):
+    """The sites, in a process of their own, so that their work is not counted as voiced's."""
+    selector = selectors.DefaultSelector()
+    for listener in listeners:
+        selector.register(listener, selectors.EVENT_READ)
+    while True:
+        for key, _ in selector.select():
+            if (connection := key.fileobj) in listeners:
+                selector.register(connection.accept()[0], selectors.EVENT_READ)
+            elif (request := connection.recv(65536)) and b"robots.txt" not in request:
+                news.send(("request", time.monotonic()))
+                connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            else:
+                connection.sendall(b"HTTP/1.1 404 None\r\n\r\n") if request else news.send(("closed", time.monotonic()))
+                selector.unregister(connection)
+                connection.close()
+
+
 async def nested_subtasks(world):
     def plan(goals, tools, pages):
-        return says(
-            json.dumps({"steps": [{"id": goal, "goal": goal, "tools": tools, "pages": pages} for goal in goals]})
-        )
+        steps = [{"id": goal, "goal": goal, "tools": tools, "pages": pages} for goal in goals]
+        return says(json.dumps({"steps": steps}))
 
-    make_plan, times = calls(("make_plan", {"request": "查"})), []
-    with ExitStack() as stack:
-        # A host gets two requests at once.
-        sites = [stack.enter_context(World(host=f"127.0.0.{2 + number}").running()) for number in range(25)]
-        listed = [{"host": site.server_address[0], "level": "S1", "min_interval_s": 0} for site in sites]
-        for run in range(1, 11):
-            async with typed(world, sites=listed, budget={"max_parallel_calls": 16, "request_timeout_s": 60}) as stage:
-                world.script = deque([make_plan, plan([f"区{at}" for at in range(5)], ["make_plan", "fetch_page"], 20)])
-                world.script += [
-                    plan([f"街{10 * at + inner}" for inner in range(10)], ["fetch_page"], 2) for at in range(5)
-                ]
-                world.scripts = {f"区{at}": deque([make_plan]) for at in range(5)}
-                world.scripts |= {
-                    f"街{at}": deque([sites[at // 2].fetches(f"/slow{at}"), sites[0].fetches("/next")])
-                    for at in range(50)
-                }
-                stage.begin()
-                for site in sites:
-                    await site.until(lambda site=site, run=run: len(site.paths) == 2 * run)
-                seen, stopped_at = sum(len(server.requests) for server in (world, *sites)), time.monotonic()
-                stage.tasks.stop(Stop("command"))
-                await anyio.sleep(0.5)
-                assert all(len(site.hung_up) == 2 * run for site in sites)
-                assert sum(len(server.requests) for server in (world, *sites)) == seen
-                times.append(max(site.hung_up_at for site in sites) - stopped_at)
-    print(f"50 sub-tasks two deep, 10 times: the last socket closed after {spread(times)}; no request followed")
+    def fetch(number, path):
+        return calls(("fetch_page", {"url": "http://{}:{}/{}".format(*listeners[number].getsockname(), path)}))
+
+    # A host gets two requests at once.
+    listeners = [socket.create_server((f"127.0.0.{2 + number}", 0)) for number in range(25)]
+    listed = [{"host": listener.getsockname()[0], "level": "S1", "min_interval_s": 0} for listener in listeners]
+    make_plan, times, (news, sender) = calls(("make_plan", {"request": "查"})), [], multiprocessing.Pipe(False)
+    (
+        sites := multiprocessing.get_context("spawn").Process(
+            target=hold_downloads, args=(listeners, sender), daemon=True
+        )
+    ).start()
+    for _ in range(20):
+        async with typed(world, sites=listed, budget={"max_parallel_calls": 16, "request_timeout_s": 60}) as stage:
+            world.script = deque([make_plan, plan([f"区{at}" for at in range(5)], ["make_plan", "fetch_page"], 20)])
+            world.script += [
+                plan([f"街{10 * at + inner}" for inner in range(10)], ["fetch_page"], 2) for at in range(5)
+            ]
+            world.scripts = {f"区{at}": deque([make_plan]) for at in range(5)}
+            world.scripts |= {f"街{at}": deque([fetch(at // 2, at), fetch(0, "next")]) for at in range(50)}
+            stage.begin()
+            await anyio.to_thread.run_sync(lambda: [news.recv() for _ in range(50)])
+            await anyio.sleep(0.2)
+            asked, stopped_at = len(world.requests), time.monotonic()
+            stage.tasks.stop(Stop("command"))
+            await anyio.sleep(0.5)
+            seen = [news.recv() for _ in iter(news.poll, False)]
+            assert ([what for what, _ in seen], len(world.requests)) == (["closed"] * 50, asked)
+            times.append(seen[-1][1] - stopped_at)
+    sites.kill()
+    print(f"50 sub-tasks two deep, 20 times: the last socket closed after {spread(times)}; no request followed")
 
 
 async def table(world):

@@ -110,9 +110,12 @@ async def sigterm(world):
 async def devices(world):
     async def heard_again():
         began = time.monotonic()
-        while not server.is_captured() or call({"command": "status"})["microphone"] != "on":  # noqa: ASYNC110
+        while not server.is_captured():  # noqa: ASYNC110
             await anyio.sleep(0.02)
-        return time.monotonic() - began
+        took_s = time.monotonic() - began
+        await anyio.sleep(1.5)
+        assert call({"command": "status"})["microphone"] == "on"
+        return took_s
 
     write_config(world)
     with SoundServer() as server, running() as daemon:

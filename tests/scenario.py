@@ -101,6 +101,14 @@ def reply(written):
     return calls(*(("fetch_page", {"url": url}) for url in written.get("fetch", [])), *written.get("call", {}).items())
 
 
+async def hurry(player):
+    """Nobody listens, so the speaker runs at five times speed. The microphone keeps real time."""
+    while True:
+        await anyio.sleep(0.05)
+        for _ in range(20):
+            player.pull()
+
+
 class Play:
     def __init__(self, path, site, other, *, is_heard):
         text = (
@@ -161,6 +169,8 @@ class Play:
         settings = {"sites": sites, "model": scenario.model is not None, **scenario.config}
         self.stage = await self._stack.enter_async_context((live if self.is_heard else scripted)(self.site, **settings))
         voice, sentences = self.stage.voice, {}
+        if self.is_heard:
+            self.stage.daemon.assistant.group.start_soon(hurry, voice.player)
         make, add = voice.samples, voice.player.add
 
         async def noted_samples(sentence, **how):

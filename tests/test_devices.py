@@ -115,6 +115,7 @@ def test_a_device_by_name_through_mute_and_a_suspend_after_which_it_has_another_
             until(lambda: not server.is_captured())
             call({"command": "unmute"})
             until(server.is_captured)
+            server.say(silence(1))
             # As in a suspend, the daemon stands still, and wakes to find its streams gone.
             daemon.process.send_signal(signal.SIGSTOP)
             server.stop()

@@ -110,6 +110,7 @@ async def test_what_only_sounds_like_an_everyday_request_goes_on(world):
         assert (world.questions, await stage.reminders.all()) == (questions, [])
     async with typed(world, model=False) as stage:
         assert "没有设成" in await stage.answer(questions[1])
+        assert "没有提醒" not in await stage.answer(questions[3])
 
 
 async def test_a_guess_at_an_unfinished_sentence_sets_nothing(world):

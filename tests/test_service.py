@@ -95,3 +95,22 @@ def test_without_a_daemon_a_command_says_how_to_start_one(command):
 def test_shell_completion():
     env = {**os.environ, "_VOICED_COMPLETE": "complete_bash", "COMP_WORDS": "voiced un", "COMP_CWORD": "1"}
     assert voiced(env=env).stdout.split() == ["unmute"]
+
+
+def test_a_stream_that_cannot_be_closed_makes_it_start_afresh(world, tmp_path):
+    hangs_once = f"""
+import pathlib, threading, voiced.audio.devices as devices
+from voiced.__main__ import main
+def close(device, mark=pathlib.Path("{tmp_path}/hung"), calls=[]):
+    calls.append(device)
+    if len(calls) == 9 and not mark.exists():
+        mark.touch()
+        threading.Event().wait()
+devices.Microphone.close = close
+main()
+"""
+    write_config(world)
+    with running(command=[sys.executable, "-c", hangs_once]) as daemon:
+        daemon.wait_for_line("Starting afresh")
+        assert daemon.notify.recv(64) == b"READY=1"
+        assert call({"command": "status"})["state"] == "idle"

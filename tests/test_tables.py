@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.documents import pdf
 from tests.stage import S2, User, audit, scripted, typed
 from tests.world import STALL, article, calls
 from voiced.agent.builtin.requests import table_request
@@ -179,3 +180,24 @@ def test_no_cell_becomes_a_formula_markup_or_another_cell(tmp_path_factory, cell
     bare = re.sub(r"\\.", "", page.read_text("utf-8"))
     assert [line.count("|") for line in bare.splitlines()] == [len(cells) + 1] * 3
     assert not re.search(r"[<\[]", bare)
+
+
+async def test_names_in_a_pdf_and_an_attachment_that_cannot_be_read(world):
+    lines = ["拟聘用人员名单", "序号 姓名 岗位", "1 某甲 会计", "2 某 乙 司机"]
+    world.pages |= {"/a.pdf": (200, {}, pdf(lines[:3], [lines[1], lines[3]])), "/b.pdf": (200, {}, b"%PDF-1.4")}
+    links = '<p>附件1：<a href="/a.pdf">名单.pdf</a></p><p>附件2：<a href="/b.pdf">递补名单.pdf</a></p>'
+    world.shows("/new", article("拟聘用人员名单公示", f"<p>现将拟聘用人员予以公示，公示期为五个工作日。</p>{links}"))
+    async with typed(world, model=False) as stage:
+        report = await stage.ask(f"把 {world.url}/new 的名单取下来")
+    assert [row[:3] for row in saved(report)] == [
+        ["序号", "姓名", "岗位"],
+        ["1", "某甲", "会计"],
+        ["2", "某 乙 司机", ""],
+    ]
+    assert "没能完成的有：递补名单" in report["answer"]
+
+
+async def test_a_table_from_the_feed_is_said_to_be_the_state_councils(world):
+    world.answers("/feed.json", [{"TITLE": "关于参保的意见", "URL": "/guide", "DOCRELPUBTIME": str(date.today())}])
+    async with typed(world, model=False, search={"provider": None, "feed_url": f"{world.url}/feed.json"}) as stage:
+        assert (await stage.answer(POLICIES)).startswith("已经把1份国务院政策文件")

@@ -14,6 +14,7 @@ import anyio
 import sdnotify
 
 from voiced import paths
+from voiced.audio.devices import StuckDeviceError
 from voiced.audio.files import Recording, read_audio, wav_writer
 from voiced.brake import Stop
 from voiced.config import Config
@@ -40,7 +41,20 @@ def run(config_file: Path | None, input_path: Path | None, output_path: Path | N
             (recording := Recording()).say(read_audio(input_path))
         fetch_all(config)
         sink = stack.enter_context(wav_writer(output_path)) if output_path else None
+        if not os.environ.get("VOICED_DEBUG"):
+            _silence_native_libraries()
         anyio.run(_Life(config_file, recording, sink).live, config)
+
+
+def _silence_native_libraries() -> None:
+    """ALSA and PortAudio write to standard error at each failure, and a stuck stream never stops doing so."""
+    own = open(os.dup(2), "w", 1, sys.stderr.encoding, "backslashreplace")  # noqa: SIM115
+    for handler in logging.root.handlers:
+        if isinstance(handler, logging.StreamHandler):
+            handler.setStream(own)
+    sys.stderr = own
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
 
 
 def fetch_all(config: Config) -> Config:
@@ -60,6 +74,7 @@ class _Life:
         self._working: Config | None = None  # the latest config that came up
         self._next: Config | None = None
         self._daemon: Daemon | None = None
+        self._changed = anyio.Event()
 
     async def live(self, config: Config) -> None:
         # The sound threads should not wait the usual 5 ms for their turn at the interpreter.
@@ -83,6 +98,10 @@ class _Life:
             try:
                 await self._serve(config, life)
                 config = self._next or config
+            except* StuckDeviceError as group:
+                logger.error("%s Starting afresh.", first_cause(group))
+                os.dup2(sys.stderr.fileno(), 2)
+                os.execv(sys.executable, sys.orig_argv)
             except* VoicedError as group:
                 if self._working is None or self._working is config:
                     raise
@@ -117,9 +136,7 @@ class _Life:
             self._daemon = None
             serving.cancel_scope.cancel()
 
-    async def _reload(
-        self,
-    ) -> None:
+    async def _reload(self) -> None:
         """The daemon goes on while the file is read and any new model is downloaded."""
         try:
             config = await anyio.to_thread.run_sync(

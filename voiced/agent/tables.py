@@ -15,7 +15,7 @@ from voiced.agent.subtasks import Executors, Subtask, plan_gate
 from voiced.agent.turn import Step, Turn, current_turn
 from voiced.errors import DeniedError, NoSourceError, VoicedError
 from voiced.gateway.addresses import parse_url
-from voiced.reading.document import Link
+from voiced.reading.document import Document, Link
 from voiced.tools import sheets
 from voiced.tools.api import Context, tool
 from voiced.tools.pages import ABSTRACT_CHARS, Address, Page
@@ -34,6 +34,7 @@ class Table(BaseModel):
     rows: int
     title: str | None = None  # of a name list's notice, or of the newest document
     published_at: str | None = None
+    source: str | None = None  # if it is not the user's own site
     is_names: bool = Field(default=False, exclude=True)
     is_partial: bool = False  # the list may hold more
     saved_as: str | None = None
@@ -82,6 +83,7 @@ of names. Give url only if you know the list page."""
             else:
                 table, rows = await self._documents(context, executors, items, since)
                 table.is_partial |= is_partial and table.rows != count
+        table.source = self._config.locale.lines.state_council if starts == [self._config.search.feed_url] else None
         if table.rows:
             await context.checkpoint()
             turn.files += await anyio.to_thread.run_sync(sheets.save, self._folder, topic, rows)
@@ -138,7 +140,7 @@ of names. Give url only if you know the list page."""
         """The names are in the notice, perhaps over several pages, or else in its attachments."""
         lists = Lists(self._workshop, part, "names", "")
         page = notice = await lists.read(item.url)
-        tables, seen = list(page.document.tables), {item.url}
+        tables, seen = _name_tables(page.document), {item.url}
         while tables and page.next_page and page.next_page not in seen:
             seen.add(page.next_page)
             tables += (page := await lists.read(page.next_page)).document.tables
@@ -158,12 +160,16 @@ of names. Give url only if you know the list page."""
         """One unreadable attachment costs only itself, and is named in the summary."""
         part.steps.append(step := Step(part.permits.trace.task_id, attachment.title, part.token, "running"))
         try:
-            tables = (await lists.read(attachment.url)).document.tables
+            tables = _name_tables((await lists.read(attachment.url)).document)
         except VoicedError as error:
             step.status, step.error = "failed", str(error)
             return []
         step.status = "done"
         return tables
+
+
+def _name_tables(document: Document) -> list[list[list[str]]]:
+    return list(document.tables) or sheets.numbered_tables(document.text)
 
 
 def _row(item: Link, page: object) -> list[str]:

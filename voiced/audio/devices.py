@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,15 @@ from voiced.errors import VoicedError
 _LATENCY_S = {"input": 0.04, "output": 0.03}
 _CHECK_S = 0.5
 _STALLED_S = 1.0
+_STUCK_S = 1.5
 _MAX_BACKLOG = 3000
 _RESTING_BATCH = 10
 
 logger = logging.getLogger(__name__)
+
+
+class StuckDeviceError(VoicedError):
+    """If the sound server dies just as a stream starts, PortAudio's thread spins for ever and cannot be ended."""
 
 
 def portaudio() -> Any:
@@ -59,7 +64,6 @@ class _Device:
 
     def open(self) -> None:
         sounddevice = portaudio()
-        self.close()
         try:
             try:
                 self._start(RATE_HZ, 1)
@@ -171,26 +175,23 @@ async def keep_open(microphone: Microphone | None, speaker: Speaker | None, repo
     """Runs the devices, reopening any that fail. `report` is told after each check whether the microphone works."""
     devices = [device for device in (microphone, speaker) if device]
 
-    def repair(rescan: bool) -> None:
+    async def repair(rescan: bool) -> None:
+        # PortAudio lists devices only as it starts, and restarting it ends every stream.
+        await _close([device for device in devices if rescan or not (device.works and device.is_wanted)])
+        await anyio.to_thread.run_sync(reopen, rescan)
+
+    def reopen(rescan: bool) -> None:
         if rescan:
-            # PortAudio lists devices only as it starts, and restarting it ends every stream.
-            close_all()
             with suppress(portaudio().PortAudioError):
                 portaudio()._terminate()
                 portaudio()._initialize()
         for device in devices:
-            if not device.is_wanted:
-                device.close()
-            elif not device.works:
+            if device.is_wanted and not device.works:
                 device.open()
-
-    def close_all() -> None:
-        for device in devices:
-            device.close()
 
     try:
         cards = _sound_cards()
-        await anyio.to_thread.run_sync(repair, False)
+        await repair(False)
         while True:
             report(microphone is None or microphone.works)
             with anyio.move_on_after(_CHECK_S) as wait:
@@ -205,10 +206,17 @@ async def keep_open(microphone: Microphone | None, speaker: Speaker | None, repo
                 # A rescan interrupts a working microphone, so for a speaker's sake it takes a change of hardware.
                 if rescan := not is_speaking and (is_deaf or cards != _sound_cards()):
                     cards = _sound_cards()
-                await anyio.to_thread.run_sync(repair, rescan)
+                await repair(rescan)
     finally:
-        with anyio.CancelScope(shield=True):
-            await anyio.to_thread.run_sync(close_all)
+        await _close(devices)
+
+
+async def _close(devices: Sequence[_Device]) -> None:
+    for device in devices:
+        with anyio.move_on_after(_STUCK_S, shield=True) as closing:
+            await anyio.to_thread.run_sync(device.close, abandon_on_cancel=True)
+        if closing.cancelled_caught:
+            raise StuckDeviceError(f"PortAudio hangs on the sound {device.kind}, and only a restart frees it.")
 
 
 def _sound_cards() -> set[Path]:

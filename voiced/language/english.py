@@ -172,5 +172,6 @@ ENGLISH = Language(
             "heavy rain|freezing rain|snow|showers|snow showers|thunderstorms"
         ),
         sound_check="This is a speaker test. Please keep quiet for a few seconds.",
+        state_council="State Council",
     ),
 )

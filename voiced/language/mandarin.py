@@ -165,5 +165,6 @@ MANDARIN = Language(
         weather_now="现在{degrees}度。",
         skies=listed("晴|多云|阴|有雾|毛毛雨|小雨|中雨|大雨|冻雨|有雪|阵雨|阵雪|雷雨"),
         sound_check="这是扬声器测试，请先保持安静，几秒钟就好。",
+        state_council="国务院",
     ),
 )

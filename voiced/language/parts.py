@@ -148,6 +148,7 @@ class Lines:
     weather_now: str
     skies: Phrases
     sound_check: str
+    state_council: str
 
     @property
     def fixed(self) -> list[str]:

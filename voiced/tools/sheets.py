@@ -67,6 +67,18 @@ def merged(tables: Sequence[Rows]) -> tuple[list[str], list[list[str]]]:
     return [name for name, _ in columns], [[record.get(key, "") for key in columns] for record in records]
 
 
+def numbered_tables(text: str) -> list[list[list[str]]]:
+    """A table that is only lines, as in a PDF. A row with more or fewer words than the header is kept in one cell."""
+    lines = [line.split() for line in text.splitlines()]
+    header = next((line for line in lines if len(line) > 1 and line[0] == "序号"), None)
+    rows = [line for line in lines[lines.index(header) :] if len(line) > 1 and line[0].isdecimal()] if header else []
+    return (
+        [[header, *(row if len(row) == len(header) else [row[0], " ".join(row[1:])] for row in rows)]]
+        if header and rows
+        else []
+    )
+
+
 def _csv(rows: Rows) -> str:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_as_text(cell) for cell in row] for row in rows)

@@ -127,7 +127,9 @@ class BuiltinAgent:
             if request.kind == "names"
             else lines.table_saved
         )
-        summary = line.format(count=table.rows, title=table.title, dated=dated, topic=request.topic)
+        is_named = not table.source or table.source in request.topic
+        topic = request.topic if is_named else f"{table.source}{self._language.space}{request.topic}"
+        summary = line.format(count=table.rows, title=table.title, dated=dated, topic=topic)
         return summary + lines.table_partial * table.is_partial + wording.missing(turn.steps, self._language)
 
     async def _weather(self, turn: Turn, place: str, ahead: int) -> str:

@@ -28,6 +28,7 @@ _FILLER = re.compile(
     rf"{_POLITE}[的我吧]|\b(?:my|the|to|for|do|i|have|is|left|on|are|set|time)\b|[有设定了久少时间现在一下]|\W",
     re.IGNORECASE,
 )
+_HOW = re.compile(r"怎么|怎样|如何|\bhow\b", re.IGNORECASE)
 _REPEATING = re.compile(r"每[天周个月晚早]|工作日|\b(?:every|daily)\b", re.IGNORECASE)
 
 
@@ -93,7 +94,8 @@ class Timers:
             if words in _FILLER.sub("", reminder.label)
             and (not due_at or f"{reminder.due_at:%I%M}" == f"{due_at:%I%M}")
         ]
-        if words and not meant and self._workshop.config.llm.base_url:
+        # "交通违法提醒怎么取消" is not about one of these.
+        if words and not meant and (self._workshop.config.llm.base_url or _HOW.search(turn.question)):
             return None
         if not meant or (len(meant) > 1 and not is_all):
             return self._describe(reminders) + self._lines.which_reminder * bool(reminders)
