@@ -108,7 +108,7 @@ async def run_schedule(assistant, dice, counts):
         brake.clear(Reason.VOICE)
     assert not server.look()
     server.close()
-    permits.trace.record("end", status="stopped")
+    permits.trace.record("end", status="stopped", text="")
     return permits.trace.id, server.received
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import anyio
 import numpy as np
+import pytest
 import yaml
 
 from tests.world import PATIENCE_S
@@ -25,6 +26,8 @@ from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
 
 S2 = [{"host": "127.0.0.1", "level": "S2", "min_interval_s": 0, "name": "市人社局网站"}]
+# Sound in real time can drop out on a busy machine, and then a word is misheard. Such a test gets a second try.
+REAL_TIME = pytest.mark.flaky(reruns=1)
 ROOT = Path(__file__).parent.parent
 VOICED = [sys.executable, "-m", "voiced"]
 

@@ -136,7 +136,7 @@ def errand(config, state_folder, base, message, has_begun):
             pages = {"base": f"{base}/{allowed.trace.id}/", "pages": 2}
             for name, arguments in (("crawl", pages), ("send_notification", {"message": message}), ("crawl", pages)):
                 await assistant.toolbox.run(allowed, assistant.brake.token(), Call("", name, json.dumps(arguments)))
-            allowed.trace.record("end", status="done")
+            allowed.trace.record("end", status="done", text="")
 
     anyio.run(run)
 

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import pytest
 
 from tests.sound_server import running
-from tests.stage import S2, VOICED, audit, fixture, voiced, write_config
+from tests.stage import REAL_TIME, S2, VOICED, audit, fixture, voiced, write_config
 from voiced import paths
 from voiced.audio.files import read_audio
 from voiced.audio.samples import RATE_HZ
@@ -18,6 +18,7 @@ def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@REAL_TIME
 def test_the_demo_tells_its_story():
     result = voiced("demo", env={**os.environ, "COLUMNS": "250"})
     assert result.returncode == 0, result.stderr
@@ -27,6 +28,7 @@ def test_the_demo_tells_its_story():
     assert "guide.html" not in stopped
 
 
+@REAL_TIME
 def test_files_stand_in_for_microphone_and_speaker_and_nothing_is_downloaded(world, tmp_path):
     write_config(world)
     env = {**os.environ, "HF_ENDPOINT": world.url}

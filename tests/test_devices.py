@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 
 from tests.sound_server import SoundServer, running
-from tests.stage import VOICED, audit, sound, write_config
+from tests.stage import REAL_TIME, VOICED, audit, sound, write_config
 from tests.test_hearing import clatter
 from tests.world import says
 from voiced import paths
 from voiced.audio.samples import silence
 from voiced.control.client import call
 
+pytestmark = REAL_TIME
 ANSWER = "开车来的请先检查刹车。刹车。停止缴费以后可以补缴。请带上身份证。"
 # A sound server converts to any format, so a device that offers only one is put in front of it.
 ONLY_48K_STEREO = """

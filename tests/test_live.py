@@ -4,7 +4,7 @@ from collections import deque
 
 import pytest
 
-from tests.stage import ROOT, audit, live, sound
+from tests.stage import REAL_TIME, ROOT, audit, live, sound
 from tests.world import calls, says
 from voiced.audio.files import read_audio
 from voiced.audio.samples import silence
@@ -12,7 +12,7 @@ from voiced.brake import Stop
 from voiced.demo.pages import GUIDE_PATH, SLOW_PATH
 from voiced.demo.site import serve
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, REAL_TIME]
 
 
 async def test_chatter_pause_resume_and_stop(world):

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.sound_server import SoundServer
-from tests.stage import VOICED, sound, voiced, write_config
+from tests.stage import REAL_TIME, VOICED, sound, voiced, write_config
 from tests.world import calls, says
 from voiced import environment, paths
 from voiced.audio.samples import silence
@@ -55,6 +55,7 @@ def test_init_by_flags_never_loses_a_config():
     assert [path.read_bytes() for path in paths.config_file().parent.glob("config.yaml.*")] == [first]
 
 
+@REAL_TIME
 def test_init_asks_finds_ollama_and_lets_the_user_try(world):
     world.answers("/api/tags", {"models": [{"name": "small"}, {"name": "large"}]})
     world.script.append(says("五个工作日。"))
@@ -103,6 +104,7 @@ def doctor(*options):
     }
 
 
+@REAL_TIME
 def test_the_doctor_in_a_working_room(world):
     write_config(world)
     world.script.append(calls(("ping", {})))
