@@ -7,12 +7,14 @@ tests/test_scenarios.py plays the same files with hearing scripted. docs/scenari
 import csv
 import json
 import math
+import multiprocessing
 import os
 import statistics
 import sys
 import tempfile
 import time
 from collections import deque
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -284,23 +286,28 @@ async def play(path, *, is_heard):
     return played
 
 
+def outcome(path):
+    """Whether it passed, its line, and its stop times."""
+    with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
+        try:
+            played = anyio.run(lambda: play(path, is_heard=True))
+        except Exception as error:
+            return False, f"FAIL  {path.stem}: {first_cause(error)!r}", []
+    notes = [f"closed {1000 * seconds:.0f} ms after onset" for seconds in played.stop_times]
+    notes += ["(no recording: hearing scripted)"] * (not played.is_heard)
+    return True, "  ".join(["pass", path.stem, *notes]), played.stop_times
+
+
 def main(names):
+    chosen = [path for path in FILES if not names or any(name in path.stem for name in names)]
+    timed = [path for path in chosen if "hung_up" in yaml.safe_load(path.read_bytes())["expect"]]
     passed, failed, times = 0, 0, []
-    for path in [path for path in FILES if not names or any(name in path.stem for name in names)]:
-        with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
-            try:
-                played = anyio.run(lambda path=path: play(path, is_heard=True))
-            except Exception as error:
-                failed += 1
-                print(f"FAIL  {path.stem}: {first_cause(error)!r}", flush=True)
-                continue
-        passed += 1
-        times += played.stop_times
-        notes = [f"closed {1000 * seconds:.0f} ms after onset" for seconds in played.stop_times]
-        print(
-            "  ".join(["pass", path.stem, *notes, *["(no recording: hearing scripted)"] * (not played.is_heard)]),
-            flush=True,
-        )
+    # Those that are timed have the machine to themselves.
+    for paths, at_once in [([path for path in chosen if path not in timed], 3), (timed, 1)]:
+        with ProcessPoolExecutor(at_once, multiprocessing.get_context("spawn")) as pool:
+            for has_passed, line, stop_times in pool.map(outcome, paths):
+                passed, failed, times = passed + has_passed, failed + (not has_passed), times + stop_times
+                print(line, flush=True)
     if times:
         p95 = sorted(times)[math.ceil(0.95 * len(times)) - 1]
         print(

@@ -41,6 +41,7 @@ NOW = datetime(2026, 3, 4, 10, 20)  # a Wednesday
         ("4月1号早上6点", "04-01 06:00"),
         ("十分钟后提醒我三点开会", "03-04 10:30"),
         ("三点提醒我跑十分钟", "03-04 15:00"),
+        ("提醒我早一点睡，十点", "03-04 22:00"),
         ("in half an hour", "03-04 10:50"),
         ("for twenty-five minutes", "03-04 10:45"),
         ("in an hour and a half", "03-04 11:50"),
@@ -215,6 +216,7 @@ async def test_weather_and_its_follow_ups(world):
         assert await stage.answer("示例") == "示例市今天晴，-3到8度。现在5度。"
         assert await stage.answer("明天呢？") == "示例市明天中雨，3到9度。降水概率80%。"
         assert await stage.answer("后天示例会下雨吗") == "还没有那一天的预报。"
+        assert "需要大模型" in await stage.answer("你是谁")
     assert world.paths == ["/places", "/forecast", "/forecast", "/forecast"]
     assert "latitude=23.1&" in world.requests[1].target
 

@@ -41,7 +41,14 @@ async def test_an_answer_names_topic_place_and_date_and_its_follow_ups_need_no_r
         assert await stage.answer("再说一遍") == "所需材料：身份证。居住证。"
         assert await stage.answer("那需要多久") == "办理时限：五个工作日。"
         assert "就这些" in await stage.answer("还有呢")
+        assert [await stage.answer(reply) for reply in ("嗯，不用了，谢谢", "谢谢")] == ["好的。"] * 2
     assert (world.paths, queries(world)) == (["/search", "/guide"], ["示例市 灵活就业参保 办理指南"])
+
+
+async def test_a_wordy_question_finds_a_short_title(world):
+    world.finds(("/guide", TITLE))
+    async with typed(world, model=False) as stage:
+        assert "五个工作日" in await stage.answer("灵活就业人员怎么参加社保")
 
 
 async def test_an_english_answer(world):

@@ -131,20 +131,22 @@ def show_approvals(as_json: AsJson = False) -> None:
 
 @app.command("allow")
 def allow_host(
-    host: str, level: Annotated[Literal["S1", "S2"], typer.Option(help="S1 is fetched without asking.")] = "S2"
+    host: str,
+    level: Annotated[Literal["S1", "S2"], typer.Option(help="S1 is fetched without asking.")] = "S2",
+    as_json: AsJson = False,
 ) -> None:
     """Add a host to the site list."""
     from voiced.cli import approvals
 
-    approvals.allow(host, level)
+    approvals.allow(host, level, as_json=as_json)
 
 
 @app.command()
-def revoke(host: str) -> None:
+def revoke(host: str, as_json: AsJson = False) -> None:
     """Forget a host's remembered approval, and undo `voiced allow`."""
     from voiced.cli import approvals
 
-    approvals.revoke(host)
+    approvals.revoke(host, as_json=as_json)
 
 
 @app.command()

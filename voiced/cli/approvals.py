@@ -90,20 +90,26 @@ def answer(
     )
 
 
-def allow(host: str, level: str) -> None:
+def allow(host: str, level: str, *, as_json: bool) -> None:
     from voiced.audit.store import open_store
 
     with open_store(paths.state_folder()) as store:
         store.allow(pattern := _pattern(host), level)
+    if as_json:
+        print_json({"host": pattern, "level": level})
+        return
     print(f"{pattern} is on the site list at {level}, from the next question on. `voiced revoke` takes it off.")
 
 
-def revoke(host: str) -> None:
+def revoke(host: str, *, as_json: bool) -> None:
     from voiced.audit.store import open_store
 
     with open_store(paths.state_folder()) as store:
         if not (store.revoke(host) or store.revoke(_pattern(host))):
             raise VoicedError(f"Nothing is stored for {host}. `voiced approvals` lists what is.")
+    if as_json:
+        print_json({"revoked": host})
+        return
     print(f"Revoked {host}, from the next question on.")
 
 

@@ -76,5 +76,10 @@ def relevance(topic: str, text: str) -> float:
     return max((sum(piece in text for piece in way) / len(way) for way in ways), default=0)
 
 
+def bearing(topic: str, title: str, snippet: str = "") -> float:
+    """As `relevance`. A short title cannot hold a wordy question, so it also counts if the question holds the title."""
+    return max(relevance(topic, title + snippet), relevance(title, topic) * (len(pieces(title)) > 3))
+
+
 def _formal(topic: str) -> str:
     return _SHORT.sub(lambda short: _FORMAL[short[0]], topic)

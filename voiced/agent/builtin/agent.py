@@ -1,5 +1,6 @@
 """The agent that needs no model: lookups in the page's own words, their follow-ups, tables and the weather."""
 
+import re
 import time
 from dataclasses import asdict
 from datetime import date
@@ -30,6 +31,7 @@ class BuiltinAgent:
         self._lines = self._language.lines
         self._reading: Reading | None = None
         self._weather_place: str | None = None
+        self._city_was_asked = False
         self._answered_at = 0.0
 
     async def answer(self, turn: Turn) -> None:
@@ -38,7 +40,7 @@ class BuiltinAgent:
         try:
             answer = await self._answer(turn)
         except (DeniedError, NoSourceError, UnknownPlaceError) as error:
-            answer = self._spoken(error)
+            answer, self._city_was_asked = self._spoken(error), isinstance(error, UnknownPlaceError)
         except AuditError:
             raise
         except VoicedError as error:
@@ -49,12 +51,17 @@ class BuiltinAgent:
 
     async def _answer(self, turn: Turn) -> str:
         question, weather_place, self._weather_place = turn.question, self._weather_place, None
+        if self._bare(question) in ("", *self._language.words.no):
+            return self._lines.very_well
         # Reading numerals imports a library the first time.
         if table := await anyio.to_thread.run_sync(requests.table_request, question):
             return await self._table(turn, table)
         if weather := requests.weather_request(question):
             return await self._weather(turn, *weather)
-        if weather_place is not None and (weather := requests.weather_follow_up(question)):
+        city_was_asked, self._city_was_asked = self._city_was_asked, False
+        if weather_place is not None and (
+            weather := requests.weather_follow_up(question, city_was_asked=city_was_asked)
+        ):
             return await self._weather(turn, weather[0] or weather_place, weather[1])
         if self._reading and (answer := await self._follow_up(self._reading, question)):
             turn.cite(self._reading.page)
@@ -67,11 +74,15 @@ class BuiltinAgent:
             return await self._look_up(turn, topic) if requests.has_own_topic(question) else self._lines.which_topic
         return self._lines.needs_model
 
+    def _bare(self, reply: str) -> str:
+        """ "嗯，不用了，谢谢" is 不用."""
+        fillers = sorted(self._language.words.fillers, key=len, reverse=True)
+        pattern = "|".join(rf"\b{filler}\b" if filler.isascii() else filler for filler in fillers)
+        return " ".join(re.sub(rf"{pattern}|[^\w' ]", " ", reply.casefold()).split())
+
     async def _follow_up(self, reading: Reading, question: str) -> str | None:
-        words, word, document = self._language.words, question.strip(" .!。！").casefold(), reading.page.document
-        if word in words.no:
-            return self._lines.very_well
-        if requests.wants_more(question) or word.rstrip("的啊呀") in words.yes:
+        document = reading.page.document
+        if requests.wants_more(question) or self._bare(question) in self._language.words.yes:
             return reading.more()
         asked = requests.sections_asked(question)
         if asked and not requests.has_own_topic(question):

@@ -119,7 +119,7 @@ def table_request(question: str) -> TableRequest | None:
 
 def weather_request(question: str) -> tuple[str, int] | None:
     """The place, or "", and how many days ahead."""
-    if not _WEATHER.search(question) or re.search("补贴|津贴|政策|通知|标准|规定", question):
+    if not _WEATHER.search(question) or re.search("补贴|津贴|政策|通知|标准|规定|要求|办理|申请", question):
         return None
     ahead = next((days for word, days in _AHEAD.items() if word in question.casefold()), 0)
     if weekday := _WEEKDAY.search(question):
@@ -129,8 +129,10 @@ def weather_request(question: str) -> tuple[str, int] | None:
     return keywords(_WEATHER_FILLER.sub(" ", rest))[:60], ahead
 
 
-def weather_follow_up(question: str) -> tuple[str, int] | None:
+def weather_follow_up(question: str, *, city_was_asked: bool) -> tuple[str, int] | None:
     """ "明天呢", "那上海呢", "and tomorrow", or the bare name of the city that was asked for."""
+    if not city_was_asked and not re.search(r"呢\W*$|^(?:and|(?:what|how) about) ", question, re.IGNORECASE):
+        return None
     found = re.fullmatch(
         r"(?:那么?|and |what about |how about )?(\w{2,6}?|[a-z ]{3,24})呢?\W*", question, re.IGNORECASE
     )

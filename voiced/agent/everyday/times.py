@@ -17,6 +17,7 @@ _ANY_PART = re.sub(r"\?P<\w+>", "?:", _PART.pattern)
 _DURATION = re.compile(
     rf"(?:再?过|\b(?:in|for) )?{_ANY_PART}(?:(?:零| | and )?{_ANY_PART}){{0,2}}(?:[以之]?后)?", re.IGNORECASE
 )
+_A_BIT = re.compile("(?<![今明])[早晚快慢多少有]一点$")
 _AHEAD = {"今": 0, "明": 1, "后": 2, "大": 3, "tod": 0, "ton": 0, "tom": 1}
 _ZH_CLOCK = re.compile(
     rf"在?(?:(?P<day>[今明][天日]?|大?后天)|(?P<next>下个?)?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])"
@@ -41,7 +42,9 @@ class When:
 
 def find_time(text: str, now: datetime) -> When | None:
     """`now` is local, without a zone. Raises UnclearError for a time that does not exist or has passed."""
-    found = _ZH_CLOCK.search(text) or _EN_CLOCK.search(text)
+    # "早一点睡" names no hour.
+    found = next((clock for clock in _ZH_CLOCK.finditer(text) if not _A_BIT.search(text[: clock.end()])), None)
+    found = found or _EN_CLOCK.search(text)
     # In "十分钟后提醒我三点开会", the first time is the reminder's.
     if found and not _DURATION.search(text[: found.start()]):
         return When(_clock(found.groupdict(), now), None, _without(found))

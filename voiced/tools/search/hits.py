@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from voiced.tools.keywords import relevance
+from voiced.tools.keywords import bearing, relevance
 
 _OFFICIAL = re.compile(r"(?:^|\.)gov(?:\.[a-z]{2})?$")
 
@@ -19,7 +19,7 @@ class Hit(BaseModel):
     is_from_own_site: bool = Field(default=False, exclude=True)
 
     def bearing(self, topic: str) -> float:
-        return relevance(topic, self.title + (self.snippet or ""))
+        return bearing(topic, self.title, self.snippet or "")
 
 
 class Hits(BaseModel):

@@ -8,7 +8,7 @@ from voiced.gateway.addresses import parse_url
 from voiced.gateway.sites import SiteList
 from voiced.reading.document import Document, Link
 from voiced.tools.api import Context
-from voiced.tools.keywords import MIN_RELEVANCE, relevance
+from voiced.tools.keywords import MIN_RELEVANCE, bearing
 from voiced.tools.pages import PageReader
 from voiced.tools.search.hits import Hit
 
@@ -72,5 +72,5 @@ def home_of(source: str) -> str:
 
 
 def _bearing(links: list[Link], phrase: str) -> list[Link]:
-    scored = [(relevance(phrase, link.title), link) for link in links]
+    scored = [(bearing(phrase, link.title), link) for link in links]
     return [link for score, link in sorted(scored, key=lambda entry: -entry[0]) if score >= MIN_RELEVANCE]
