@@ -22,7 +22,7 @@ from voiced.brake import Brake
 from voiced.config_file import parse_config
 from voiced.errors import VoicedError
 from voiced.speech.models import fetch_voice, voice_name
-from voiced.speech.reading.aloud import read_aloud
+from voiced.speech.numerals.aloud import read_aloud
 from voiced.speech.voice import Speech, Voice
 
 SENTENCES = {

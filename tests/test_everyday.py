@@ -1,5 +1,6 @@
 import time
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 from tests.stage import S2, scripted, typed
 from tests.world import calls, says
 from voiced import paths
+from voiced.agent.builtin import requests
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import find_time
 from voiced.audit.store import open_store
 from voiced.events import Cleared, Draft, Heard, Onset
+from voiced.tools.reminders import Reminders
 
 pytestmark = pytest.mark.anyio
 NOW = datetime(2026, 3, 4, 10, 20)  # a Wednesday
@@ -142,6 +145,16 @@ async def test_reminders_ring_after_a_restart_and_a_stop_silences_only_the_one_t
         assert [reminder.label for reminder in await stage.reminders.all()] == ["开会"]
 
 
+async def test_the_end_of_a_cancelled_reminders_ringing_cannot_remove_a_newer_one():
+    with open_store(paths.state_folder()) as store:
+        reminders, soon = Reminders(store.database), datetime.now().astimezone() + timedelta(hours=1)
+        ringing = await reminders.add(soon, "关火")
+        await reminders.remove(ringing.id)
+        await reminders.add(soon, "开会")
+        assert not await reminders.remove(ringing.id)
+        assert [reminder.label for reminder in await reminders.all()] == ["开会"]
+
+
 async def test_a_models_reminder_rings(world):
     world.script.append(calls(("set_reminder", {"label": "喝水", "in_seconds": 1})))
     async with scripted(world) as stage:
@@ -207,6 +220,24 @@ def forecast(world):
         {"name": "示例市", "latitude": 23.1, "longitude": 113.2, "population": 9},
     ]
     world.answers("/places", {"results": towns})
+
+
+@pytest.mark.parametrize(
+    ("question", "place", "ahead"),
+    [
+        ("周三天气", "", 0),
+        ("这个周末上海天气怎么样", "上海", 3),
+        ("星期一会下雨吗", "", 5),
+        ("下周一天气", "", 5),
+        ("北京下个星期四天气", "北京", 8),
+        ("下下周一天气", "", 12),
+        ("weather in Leeds on Friday", "Leeds", 2),
+        ("will it rain next Monday", "", 5),
+    ],
+)
+def test_the_weekday_of_a_forecast(monkeypatch, question, place, ahead):
+    monkeypatch.setattr(requests, "date", SimpleNamespace(today=NOW.date))
+    assert requests.weather_request(question) == (place, ahead)
 
 
 async def test_weather_and_its_follow_ups(world):

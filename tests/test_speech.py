@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voiced.speech.reading.aloud import language_of, read_aloud
+from voiced.speech.numerals.aloud import language_of, read_aloud
 from voiced.speech.sentences import Sentences, first_clause, speakable
 
 

@@ -21,7 +21,7 @@ CREATE TABLE IF NOT EXISTS remembered (host, method, PRIMARY KEY (host, method))
 CREATE TABLE IF NOT EXISTS allowed_hosts (host TEXT PRIMARY KEY, level);
 CREATE TABLE IF NOT EXISTS writes (key TEXT PRIMARY KEY, digest, at, outcome);
 CREATE INDEX IF NOT EXISTS writes_by_digest ON writes (digest);
-CREATE TABLE IF NOT EXISTS reminders (id INTEGER PRIMARY KEY, due_at, label);
+CREATE TABLE IF NOT EXISTS reminders (id INTEGER PRIMARY KEY AUTOINCREMENT, due_at, label);
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
 """
 _COPIES = {

@@ -17,7 +17,7 @@ from voiced.config import Config
 from voiced.errors import VoicedError
 from voiced.speech.choice import EngineChoice
 from voiced.speech.engines import Post, Utterance
-from voiced.speech.reading.aloud import language_of, read_aloud
+from voiced.speech.numerals.aloud import language_of, read_aloud
 from voiced.speech.sentences import Sentences, first_clause, speakable
 from voiced.speech.sound import amplified, hastened
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from voiced.agent.everyday.numbers import NUMBER, number
+from voiced.language import ENGLISH
 from voiced.tools.keywords import keywords
 
 _LOOKUP = re.compile(
@@ -43,7 +44,12 @@ _WEATHER = re.compile(
     re.IGNORECASE,
 )
 _AHEAD = {"大后天": 3, "后天": 2, "day after tomorrow": 2, "明天": 1, "tomorrow": 1}
-_WEEKDAY = re.compile("(?:这个?|本)?(?:周|星期|礼拜)([一二三四五六日天末])")
+_WEEKDAYS = dict(zip("一二三四五六日天末", [*range(7), 6, 5], strict=True))
+_WEEKDAYS |= {name.lower(): index for index, name in enumerate(ENGLISH.lines.weekdays)} | {"weekend": 5}
+_WEEKDAY = re.compile(
+    rf"(?:(?P<next>下{{1,2}}个?|next )|这个?|本|this )?(?:周|星期|礼拜|\b(?=[a-z]))(?P<name>{'|'.join(_WEEKDAYS)})",
+    re.I,
+)
 _WEATHER_FILLER = re.compile(
     r"今天|今晚|现在|外面|上午|下午|晚上|是|\b(?:today|now|like|will|it|be|going|on|s)\b", re.IGNORECASE
 )
@@ -123,9 +129,9 @@ def weather_request(question: str) -> tuple[str, int] | None:
         return None
     ahead = next((days for word, days in _AHEAD.items() if word in question.casefold()), 0)
     if weekday := _WEEKDAY.search(question):
-        index = {"天": 6, "末": 5}.get(weekday[1]) or "一二三四五六日".index(weekday[1])
-        ahead = (index - date.today().weekday()) % 7 + 7 * ("下" + weekday[0] in question)
-    rest = re.sub("|".join([*_AHEAD, "下?" + _WEEKDAY.pattern]), " ", _WEATHER.sub(" ", question), flags=re.IGNORECASE)
+        ahead = _WEEKDAYS[weekday["name"].lower()] - date.today().weekday()
+        ahead = ahead + 7 * max(weekday["next"].count("下"), 1) if weekday["next"] else ahead % 7
+    rest = re.sub("|".join([*_AHEAD, _WEEKDAY.pattern]), " ", _WEATHER.sub(" ", question), flags=re.IGNORECASE)
     return keywords(_WEATHER_FILLER.sub(" ", rest))[:60], ahead
 
 

@@ -4,7 +4,7 @@ import re
 
 from cn2an import an2cn
 
-from voiced.speech.reading.rules import (
+from voiced.speech.numerals.rules import (
     DASH,
     DATE,
     DAY,

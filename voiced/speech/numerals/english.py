@@ -2,7 +2,7 @@
 
 import re
 
-from voiced.speech.reading.rules import (
+from voiced.speech.numerals.rules import (
     DASH,
     DATE,
     DAY,

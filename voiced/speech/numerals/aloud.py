@@ -3,7 +3,7 @@
 import re
 
 from voiced.language import LanguageCode
-from voiced.speech.reading.rules import apply
+from voiced.speech.numerals.rules import apply
 from voiced.speech.sentences import speakable, without_addresses, without_markdown
 
 _PLAIN_FORMS = str.maketrans(
@@ -26,8 +26,8 @@ def language_of(sentence: str, usual: LanguageCode) -> LanguageCode:
 def read_aloud(sentence: str, language: LanguageCode) -> str:
     """The first call imports the language's rules, which takes too long for the event loop."""
     if language == "zh":
-        from voiced.speech.reading.mandarin import AFTER_MARKDOWN, BEFORE_MARKDOWN
+        from voiced.speech.numerals.mandarin import AFTER_MARKDOWN, BEFORE_MARKDOWN
     else:
-        from voiced.speech.reading.english import AFTER_MARKDOWN, BEFORE_MARKDOWN
+        from voiced.speech.numerals.english import AFTER_MARKDOWN, BEFORE_MARKDOWN
     text = apply(BEFORE_MARKDOWN, without_addresses(sentence).translate(_PLAIN_FORMS))
     return " ".join(apply(AFTER_MARKDOWN, without_markdown(text)).split())
