@@ -6,7 +6,7 @@ import select
 import threading
 import time
 from collections import deque
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -169,15 +169,17 @@ class Handler(BaseHTTPRequestHandler):
             reply = script.popleft() if script else says("好的。")
             world.requests.append(request)
         if is_chat:
-            self.stream(reply)
+            with self.noting_a_broken_pipe() if STALL in reply else nullcontext():
+                self.stream(reply)
         elif request.path == "/endless":
             self.begin(200, {})
             while True:
                 self.wfile.write(bytes(65536))
         elif request.path.startswith("/slow") or world.pages.get(request.path) is STALL:
-            self.begin(200, {"Content-Type": "text/html"})
-            if self.stall():
-                self.wfile.write(GUIDE.encode())
+            with self.noting_a_broken_pipe():
+                self.begin(200, {"Content-Type": "text/html"})
+                if self.stall():
+                    self.wfile.write(GUIDE.encode())
         else:
             page = world.pages.get(request.path, (404, {}, b""))
             status, headers, content = page.popleft() if isinstance(page, deque) else page
@@ -205,11 +207,22 @@ class Handler(BaseHTTPRequestHandler):
         """Returns whether the client stayed."""
         while not self.server.released.is_set():
             if select.select([self.connection], [], [], 0.01)[0]:
-                with self.server.noting():
-                    self.server.hung_up_at = time.monotonic()
-                    self.server.hung_up.append(urlsplit(self.path).path)
+                self.note_hang_up()
                 return False
         return True
+
+    @contextmanager
+    def noting_a_broken_pipe(self):
+        """A quick stop can close the socket before the reply has got as far as its stall."""
+        try:
+            yield
+        except ConnectionError:
+            self.note_hang_up()
+
+    def note_hang_up(self):
+        with self.server.noting():
+            self.server.hung_up_at = time.monotonic()
+            self.server.hung_up.append(urlsplit(self.path).path)
 
 
 def owed_results(messages):
