@@ -14,6 +14,14 @@ def day(iso_date: str, language: Language) -> str:
     return lines.date.format(year=found.year, month=lines.months[found.month - 1], day=found.day)
 
 
+def dated(published_at: str | None, language: Language) -> str:
+    return language.lines.published.format(date=day(published_at, language)) if published_at else language.lines.undated
+
+
+def label(text: str, language: Language) -> str:
+    return language.lines.label.format(label=text) if text else ""
+
+
 def clock(moment: datetime, language: Language) -> str:
     lines = language.lines
     period = lines.periods[sum(moment.hour >= first for first in (6, 12, 13, 18))]

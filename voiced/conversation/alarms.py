@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import anyio
 
-from voiced.agent.wording import clock, near_day
+from voiced.agent.wording import clock, label, near_day
 from voiced.conversation.prompts import Prompts
 from voiced.errors import VoicedError
 from voiced.language import Language
@@ -35,9 +35,9 @@ async def ring_when_due(reminders: Reminders, prompts: Prompts, language: Langua
 
 def _line(reminder: Reminder, language: Language) -> str:
     lines, due_at = language.lines, reminder.due_at
-    label = lines.label.format(label=reminder.label) if reminder.label else ""
+    named = label(reminder.label, language)
     if datetime.now().astimezone() - due_at < _LATE:
-        return lines.ringing.format(label=label)
+        return lines.ringing.format(label=named)
     return lines.ringing_late.format(
-        when=near_day(due_at.date(), language) + language.space + clock(due_at, language), label=label
+        when=near_day(due_at.date(), language) + language.space + clock(due_at, language), label=named
     )

@@ -126,11 +126,7 @@ class BuiltinAgent:
         assert isinstance(table, Table)
         if not table.rows:
             return lines.table_empty + lines.table_partial * table.is_partial
-        dated = (
-            lines.published.format(date=wording.day(table.published_at, self._language))
-            if table.published_at
-            else lines.undated
-        )
+        dated = wording.dated(table.published_at, self._language)
         line = (
             lines.names_saved
             if table.is_names

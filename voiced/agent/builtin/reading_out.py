@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from voiced.agent.wording import day, first_part, running_text
+from voiced.agent.wording import dated, day, first_part, running_text
 from voiced.language import Language
 from voiced.tools.pages import Page
 
@@ -23,12 +23,10 @@ class Reading:
     def opening(self, topic: str, asked: list[str], *, is_saved: bool) -> str:
         page, lines = self.page, self._lines
         site = page.site_name or page.issuer or urlsplit(page.source_url).hostname
-        dated = (
-            lines.published.format(date=day(page.published_at, self._language)) if page.published_at else lines.undated
-        )
+        when = dated(page.published_at, self._language)
         about = lines.about.format(topic=topic) if topic else ""
         saved = lines.saved_on.format(date=day(page.fetched_at, self._language)) if is_saved else ""
-        return about + lines.source.format(site=site, dated=dated, title=page.title) + saved + self.sections(asked)
+        return about + lines.source.format(site=site, dated=when, title=page.title) + saved + self.sections(asked)
 
     def sections(self, asked: list[str]) -> str:
         sections = self.page.document.sections

@@ -81,7 +81,7 @@ class Timers:
             if seconds
             else self._due(reminder)
         )
-        return self._lines.reminder_set.format(when=said, label=self._label(reminder))
+        return self._lines.reminder_set.format(when=said, label=wording.label(reminder.label, self._language))
 
     async def _cancel(self, turn: Turn, words: str, due_at: datetime | None, *, is_all: bool) -> str | None:
         reminders = await self._reminders.all()
@@ -106,7 +106,10 @@ class Timers:
     def _describe(self, reminders: list[Reminder]) -> str:
         if not reminders:
             return self._lines.no_reminders
-        each = [self._due(reminder, may_count_down=True) + self._label(reminder) for reminder in reminders]
+        each = [
+            self._due(reminder, may_count_down=True) + wording.label(reminder.label, self._language)
+            for reminder in reminders
+        ]
         return self._lines.reminders.format(what=wording.some_of(each, self._language))
 
     def _due(self, reminder: Reminder, *, may_count_down: bool = False) -> str:
@@ -118,6 +121,3 @@ class Timers:
             + language.space
             + wording.clock(reminder.due_at, language)
         )
-
-    def _label(self, reminder: Reminder) -> str:
-        return self._lines.label.format(label=reminder.label) if reminder.label else ""
