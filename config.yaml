@@ -17,6 +17,7 @@ stop:
 stt:
   model: base           # for the final transcript: tiny, base, small, medium, a hub name or a folder
   spotter_model: base   # for stop phrases; its thresholds are set for base
+  spot_every_s: 0.15    # how often speech is searched for a stop phrase, besides at each pause; up to 1 on a slow machine
   device: auto          # auto takes CUDA where it works; or cpu, cuda
   vocabulary: null      # terms and place names to favour; the default covers common public services
   base_url: null        # an OpenAI-compatible server for the transcripts of requests; stops are still heard here

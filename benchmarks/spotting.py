@@ -1,4 +1,7 @@
-"""How often the spotter is right: python -m benchmarks.spotting --data D --corpus C [--only PATTERN]."""
+"""How often the spotter is right: python -m benchmarks.spotting --data D --corpus C
+
+--only PATTERN picks rows, and --profile pi listens as a Pi does.
+"""
 
 import functools
 import re
@@ -85,23 +88,24 @@ class EchoingRoom(Verdicts):
 
 
 @functools.lru_cache(4)
-def spotter_for(language, phrase):
-    return load_spotter(parse_config({"language": language, "stop": {"phrases": phrase and [phrase]}}, "benchmark"))
+def spotter_for(profile, language, phrase):
+    settings = {"profile": profile, "language": language, "stop": {"phrases": phrase and [phrase]}}
+    return load_spotter(parse_config(settings, "benchmark"))
 
 
-def judge(data, case):
-    spotter = spotter_for(case.language, case.phrase)
+def judge(data, profile, case):
+    spotter = spotter_for(profile, case.language, case.phrase)
     if case.condition == "echo":
         return anyio.run(EchoingRoom().run, spotter, case.clip.samples, case.clip.random())
     return anyio.run(spot_recording, spotter, data.spoil(case.clip, case.condition))
 
 
 def main():
-    data, args = options(__doc__, only="")
+    data, args = options(__doc__, only="", profile="laptop")
     chosen = [case for case in cases(data) if re.search(args.only, case.row)]
     rows = {case.row: Counter() for case in chosen}
     with ProcessPoolExecutor() as pool:
-        for case, verdicts in zip(chosen, pool.map(functools.partial(judge, data), chosen), strict=True):
+        for case, verdicts in zip(chosen, pool.map(functools.partial(judge, data, args.profile), chosen), strict=True):
             verdict = "stop" if verdicts.stops else "unsure" if verdicts.unsure else "clear"
             rows[case.row][verdict] += 1
             if verdict != ("stop" if case.row.startswith("stop") else "clear"):

@@ -77,9 +77,15 @@ async def spot(name, **changes):
     return await spot_recording(load_spotter(config), in_room(sound(name)))
 
 
+@pytest.mark.parametrize("profile", ["laptop", "pi"])
 @pytest.mark.parametrize("name", ["zh_brake", "zh_dont_look", "zh_cancel", "zh_brake_thrice", "en_stop"])
-async def test_a_stop_phrase_stops_once(name):
-    assert len((await spot(name)).stops) == 1
+async def test_a_stop_phrase_stops_once(name, profile):
+    assert len((await spot(name, profile=profile)).stops) == 1
+
+
+@pytest.mark.parametrize("name", ["zh_brake_long", "zh_mid_sentence", "zh_brake_then_ask", "en_never_mind"])
+async def test_a_pi_hears_a_stop_among_other_words(name):
+    assert len((await spot(name, profile="pi")).stops) == 1
 
 
 @pytest.mark.parametrize("name", ["zh_brake_long", "zh_mid_sentence", "zh_brake_then_ask", "en_never_mind"])
@@ -154,12 +160,16 @@ class Tally:
 
     window_frames = 260
 
-    def __init__(self):
-        self.windows = []
+    def __init__(self, hop_frames=15):
+        self.hop_frames, self.windows = hop_frames, []
 
     def judge(self, window):
         self.windows = [*self.windows[-50:], window]
         return Finding(Verdict.CLEAR, None, "")
+
+    def transcribe(self, samples):
+        self.windows_before_transcript = len(self.windows)
+        return ""
 
 
 @functools.cache
@@ -177,17 +187,34 @@ async def test_every_hold_ends_and_utterances_come_in_order(order):
     assert not notes.held[-1]
 
 
-async def test_slow_hearing_lengthens_the_hold_and_skips_no_audio():
-    notes, spotter, speech = Notes(), Tally(), sound("zh_question")
+async def listen_late(speech, recogniser, notes):
     async with anyio.create_task_group() as group:
-        listener = Listener(group, spotter, None, notes)
+        listener = Listener(group, recogniser, recogniser, notes)
         # No pass can finish while the event loop is kept busy.
         for frame in to_frames(in_room(speech, silence(2))):
             listener.hear(frame, QUIET)
         assert notes.is_held
         await listener.caught_up()
     assert not notes.is_held
-    assert len(spotter.windows) >= len(speech) / RATE_HZ / 0.6
+
+
+@pytest.mark.parametrize(("hop_frames", "longest_hop_s"), [(15, 0.6), (100, 1)])
+async def test_slow_hearing_lengthens_the_hold_and_skips_no_audio(hop_frames, longest_hop_s):
+    await listen_late(speech := sound("zh_question"), spotter := Tally(hop_frames), Notes())
+    assert len(spotter.windows) >= len(speech) / RATE_HZ // longest_hop_s
+
+
+async def test_on_one_core_the_transcript_waits_for_the_spotter(monkeypatch):
+    monkeypatch.setattr("voiced.hearing.listener.usable_cores", lambda: 1)
+    await listen_late(sound("zh_question"), recogniser := Tally(), Notes())
+    assert recogniser.windows_before_transcript == len(recogniser.windows) > 5
+
+
+async def test_endless_talk_becomes_background_on_one_core(monkeypatch):
+    monkeypatch.setattr("voiced.hearing.listener.usable_cores", lambda: 1)
+    notes = await listen(in_room(np.tile(sound("zh_talk"), 2) * 0.3), recogniser := Tally(100), recogniser)
+    assert all(notes.held[60:500])
+    assert np.mean(notes.held[1000:2000]) < 0.2
 
 
 async def test_memory_levels_off_under_endless_talk():

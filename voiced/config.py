@@ -78,6 +78,7 @@ class StopWords(Section):
 class Stt(Section):
     model: str = "base"
     spotter_model: str = "base"
+    spot_every_s: float = Field(default=0.15, ge=0.1, le=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     vocabulary: PhraseList | None = None
     base_url: HttpUrl | None = None
@@ -234,7 +235,7 @@ _SOURCE_TYPES = {
 
 # What `profile: pi` changes, unless the file says otherwise.
 PI_DEFAULTS: dict[str, dict[str, object]] = {
-    "stt": {"device": "cpu"},
+    "stt": {"device": "cpu", "spot_every_s": 1},
     "audio": {"buffer_factor": 2},
     "budget": {"max_parallel_calls": 2, "request_timeout_s": 20, "task_timeout_s": 180, "max_bytes": 10_000_000},
 }

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
@@ -11,6 +12,10 @@ from anyio import to_process
 
 _Args = TypeVarTuple("_Args")
 _Result = TypeVar("_Result")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 async def in_worker(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:

@@ -50,6 +50,8 @@ class _Device:
 
     def __init__(self, name: str | None, buffer_factor: float) -> None:
         self._latency_s = _LATENCY_S[self.kind] * buffer_factor
+        # Most of a stream's cost is in its wake-ups, so larger buffers are filled in larger blocks.
+        self._block_s = FRAME_S * max(int(buffer_factor), 1)
         self.is_wanted = True
         self._name = name
         self._stream: Any = None
@@ -94,7 +96,7 @@ class _Device:
         stream_type = portaudio().InputStream if self.kind == "input" else portaudio().OutputStream
         stream = stream_type(
             rate_hz,
-            round(rate_hz * FRAME_S),
+            round(rate_hz * self._block_s),
             self._name,
             channels,
             "float32",

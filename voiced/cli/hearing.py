@@ -1,6 +1,5 @@
 """voiced spot and voiced transcribe, on files."""
 
-import os
 import sys
 from collections.abc import Callable
 from multiprocessing.pool import ThreadPool
@@ -18,6 +17,7 @@ from voiced.events import Spotted
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.spot_files import spot_recording
 from voiced.hearing.whisper import WORKERS
+from voiced.workers import usable_cores
 
 
 def settings(
@@ -76,7 +76,7 @@ def _print_each(
 
     code = 0
     # Unlike an executor's threads, these do not outlive Ctrl-C.
-    with ThreadPool(min(os.cpu_count() or 1, WORKERS)) as pool:
+    with ThreadPool(min(usable_cores(), WORKERS)) as pool:
         for file, result in zip(files, pool.imap(outcome, files), strict=True):
             if isinstance(result, VoicedError):
                 print(f"voiced: {result}", file=sys.stderr)

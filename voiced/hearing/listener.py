@@ -14,10 +14,11 @@ from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
 from voiced.events import Cleared, Draft, HearingEvent, Onset, Talk
 from voiced.hearing.background import AFTER_FRAMES
-from voiced.hearing.review import MAX_HOP, Review
+from voiced.hearing.review import Review
 from voiced.hearing.segmenter import Segmenter
 from voiced.hearing.spotter import Finding, Spotter
 from voiced.hearing.transcriber import Transcriber
+from voiced.workers import usable_cores
 
 _MAX_TALK_BACKLOG = 3
 _MAX_PASSES = 2
@@ -43,6 +44,7 @@ class Listener:
         self._reviews: list[Review] = []
         self._holders: set[Review] = set()
         self._passes, self._is_transcribing = 0, False
+        self._has_one_core = usable_cores() == 1
         self._has_talk = False
         self._had_draft: Review | None = None
         self._job_done, self._advanced_at = anyio.Event(), 0.0
@@ -62,7 +64,7 @@ class Listener:
 
     def hear(self, samples: Samples, played: Samples) -> None:
         if utterance := self._segmenter.feed(self._echo.clean(samples, played)):
-            self._reviews.append(Review(utterance))
+            self._reviews.append(Review(utterance, self._spotter.hop_frames))
             # Talk that a slow machine cannot keep up with is dropped; speech that holds the gate never is.
             for review in [review for review in self._reviews if review.utterance.is_talk][:-_MAX_TALK_BACKLOG]:
                 self._reviews.remove(review)
@@ -114,7 +116,7 @@ class Listener:
     def _promote(self, review: Review) -> None:
         """Lets talk that has gone on long enough become background, so that it cannot starve a task."""
         utterance = review.utterance
-        is_cleared = len(self._reviews) == 1 and len(utterance.frames) - review.spotted_to <= 2 * MAX_HOP
+        is_cleared = len(self._reviews) == 1 and len(utterance.frames) - review.spotted_to <= 2 * review.max_hop
         if not self._is_long_talk(review) or not is_cleared or review.candidate or review.stop or review.unsure:
             return
         if not self._transcriber or review.transcribed_to:
@@ -155,7 +157,6 @@ class Listener:
             self._audience.on_event(Cleared())
 
     def _start_jobs(self, review: Review) -> None:
-        utterance = review.utterance
         if not self._passes and not self._is_transcribing:
             self._advanced_at = anyio.current_time()
         # A question that is still being transcribed, or has been sent early, can be stopped too.
@@ -163,14 +164,30 @@ class Listener:
         is_urgent = (
             self._audience.is_busy or review is self._had_draft or any(not past.utterance.is_talk for past in earlier)
         )
-        end = review.next_window_end(is_urgent=is_urgent) if self._passes < _MAX_PASSES else None
+        self._start_pass(review, is_urgent=is_urgent)
+        if not self._is_spotter_first(review, is_urgent=is_urgent):
+            self._start_transcript(review)
+
+    def _start_pass(self, review: Review, *, is_urgent: bool) -> None:
+        # On one core, jobs that run side by side all end late.
+        has_room = self._passes < (1 if self._has_one_core else _MAX_PASSES)
+        utterance, end = review.utterance, review.next_window_end(is_urgent=is_urgent) if has_room else None
         # The pass at a pause is the one that decides, so it does not wait for an earlier one.
         if end and (not self._passes or (end in utterance.pauses and not utterance.is_talk)):
             self._passes += 1
             review.passes.append(end)
             self._group.start_soon(self._spot, review, end)
-        if is_urgent and self._passes and not utterance.has_ended and not self._is_long_talk(review):
-            return  # the spotter comes first
+
+    def _is_spotter_first(self, review: Review, *, is_urgent: bool) -> bool:
+        """Long talk is always being spotted, and cannot become background without a transcript."""
+        if self._is_long_talk(review):
+            return False
+        if self._has_one_core and not review.is_spotted:
+            return True
+        return is_urgent and bool(self._passes) and not review.utterance.has_ended
+
+    def _start_transcript(self, review: Review) -> None:
+        utterance = review.utterance
         if self._transcriber and utterance.is_speech and not self._is_transcribing and not review.is_transcribed:
             # Over talk, a pause may be only a quiet syllable.
             is_due = utterance.has_ended if utterance.is_talk or utterance.over_talk else utterance.is_paused

@@ -19,7 +19,7 @@ def _whisper(model: str, language: str, device: str) -> Whisper:
 def load_spotter(config: Config) -> Spotter:
     words = config.locale.words
     whisper = _whisper(config.stt.spotter_model, config.language, config.stt.device)
-    return Spotter(whisper, StopPhrases(config.stop_phrases, words), words)
+    return Spotter(whisper, StopPhrases(config.stop_phrases, words), words, config.stt.spot_every_s)
 
 
 def load_transcriber(config: Config) -> Transcriber:

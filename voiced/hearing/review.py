@@ -7,18 +7,18 @@ from voiced.events import Heard, Spotted
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spotter import Finding, Verdict, Window
 
-FIRST_PASS = 50
-HOP = 15
+_LEAD = 35  # the first pass comes one hop after this much of a clause
+_CANDIDATE_HOP = 15
 _LATER_HOP = 25  # a stop mostly opens its clause, and longer windows cost more
 _EARLY = 130
-# Passes run on the latest audio, but never skip more than this: a slow machine falls behind and misses nothing.
-MAX_HOP = 60
+_MAX_HOP = 60
 _TAIL = 30
 
 
 @dataclass(eq=False)
 class Review:
     utterance: Utterance
+    hop: int  # the frames between two passes
     spotted_to: int = 0
     passes: list[int] = field(default_factory=list)  # the ends of the windows being judged now
     candidate: str | None = None
@@ -29,6 +29,11 @@ class Review:
     transcribed_to: int = 0
     offered_to: int = 0
     is_drafted: bool = False
+
+    @property
+    def max_hop(self) -> int:
+        """Passes run on the latest audio, but never skip more: a slow machine falls behind and misses nothing."""
+        return max(self.hop, _MAX_HOP)
 
     @property
     def holds(self) -> bool:
@@ -54,16 +59,16 @@ class Review:
             if utterance.is_talk:
                 self.spotted_to, self.candidate = length, None
                 return None
-            self.spotted_to = max(self.spotted_to, (pause or length) - MAX_HOP)
+            pause = pause and self._last_pause_near(pause)
+            self.spotted_to = max(self.spotted_to, (pause or length) - self.max_hop)
             return pause
         start = self._clause_start(pause or length)
-        done = max(begun, start + FIRST_PASS - HOP)
-        if pause and pause <= done + MAX_HOP:
+        done = max(begun, start + _LEAD)
+        if pause and pause <= done + self.max_hop:
             return pause
-        hop = HOP if self.candidate else MAX_HOP if utterance.is_talk else HOP if done < start + _EARLY else _LATER_HOP
         # A pass begun as the voice fades would only delay the one at the pause.
-        is_due = pause or (length >= done + hop and utterance.quiet_frames < 3)
-        return min(length, done + MAX_HOP) if is_due else None
+        is_due = pause or (length >= done + self._next_hop(done - start) and utterance.quiet_frames < 3)
+        return min(length, done + self.max_hop) if is_due else None
 
     def window(self, end: int, size: int) -> Window:
         start = self._clause_start(end)
@@ -99,6 +104,19 @@ class Review:
             utterance.is_cut,
             b"" if utterance.is_talk else to_pcm16(utterance.samples(0, self.speech_end())),
         )
+
+    def _next_hop(self, into_clause: int) -> int:
+        if self.candidate:
+            return _CANDIDATE_HOP
+        if self.utterance.is_talk:
+            return self.max_hop
+        return self.hop if into_clause < _EARLY else max(self.hop, _LATER_HOP)
+
+    def _last_pause_near(self, pause: int) -> int:
+        """A machine that has fallen behind needs only one pass for pauses that one window holds."""
+        start = self._clause_start(pause)
+        near = (end for end in self.utterance.pauses if pause <= end <= pause + self.max_hop)
+        return max(end for end in near if self._clause_start(end) == start)
 
     def _clause_start(self, end: int) -> int:
         starts = self.utterance.clause_starts

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 
-from voiced.audio.samples import RATE_HZ, Samples
+from voiced.audio.samples import FRAME_S, RATE_HZ, Samples
 from voiced.hearing.phrases import StopPhrases, starts_with, syllables
 from voiced.hearing.sounds import OTHER_TONE, Match, Unit, closest, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
@@ -76,9 +76,11 @@ class _Place:
 
 
 class Spotter:
-    def __init__(self, whisper: Whisper, stops: StopPhrases, words: Words) -> None:
+    def __init__(self, whisper: Whisper, stops: StopPhrases, words: Words, interval_s: float) -> None:
         self.whisper, self.stops, self.words = whisper, stops, words
+        self.hop_frames = round(interval_s / FRAME_S)
         self.prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.phrases)
+        # Wherever hops of up to a second fall, one window holds the longest phrase whole.
         self.window_frames = max(260, 30 * max(map(syllables, stops.phrases)) + 110)
 
     def judge(self, window: Window) -> Finding:
