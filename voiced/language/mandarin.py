@@ -34,7 +34,7 @@ MANDARIN = Language(
         full_stop="。",
     ),
     Lines(
-        voice="sit/cmn-latn-pinyin",
+        voice="sit/cmn-latn-pinyin+Annie",  # this variant's wide pitch range keeps the tones apart
         listening="请讲。",
         looking="正在查。",
         stopped="已停止。",

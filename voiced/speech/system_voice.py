@@ -18,16 +18,18 @@ from voiced.speech.polyphones import unambiguous
 WORDS_PER_MINUTE = 180
 _TIMEOUT_S = 20
 _HAS_ESPEAK = sys.platform == "linux"
+_PINYIN_VOICE = "cmn-latn-pinyin"
 _ENGLISH_RUN = re.compile(r"([A-Za-z]++(?:[ '.-][A-Za-z]++)*+[^\w]*+)")
 
 
 def synthesise(text: str, voice: str, speed: float = 1) -> bytes:
     """The text as the content of an audio file."""
-    if not (_HAS_ESPEAK and MANDARIN.lines.voice.partition("/")[2] in voice.lower()):
+    if not (_HAS_ESPEAK and _PINYIN_VOICE in voice.lower()):
         return _utter(text, voice, speed)
     # The Mandarin voice would take English words for pinyin.
     runs = enumerate(_ENGLISH_RUN.split(unambiguous(text)))
-    voices = (voice, ENGLISH.lines.voice)
+    _, plus, variant = voice.partition("+")
+    voices = (voice, ENGLISH.lines.voice + plus + variant)
     sounds = [_utter(run, voices[index % 2], speed) for index, run in runs if any(map(str.isalnum, run))]
     return _joined(sounds or [_utter(text, voice, speed)])
 
