@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from voiced.config import Config
 from voiced.conversation.routing import Command, Intent, Router
 from voiced.events import Spotted
-from voiced.hearing.sounds import closest, matches, units, without_repeats
+from voiced.hearing.sounds import closest, matches, starts_with, units, without_repeats
 
 ZH, EN = Router.of(Config()), Router.of(Config(language="en"))
 STOPS = st.builds(Spotted, phrase=st.just("刹车"), stands_alone=st.booleans())
@@ -117,3 +117,10 @@ def test_costs_rise_with_the_distance_in_sound():
 @given(st.sampled_from(["刹车", "不要停止", "never mind "]), st.integers(1, 5), st.integers(0, 3))
 def test_whisper_starting_over_is_cut(said, times, rest):
     assert without_repeats(said * times + said[:rest]).strip() == said.strip()
+
+
+@given(st.text(SYLLABLES, max_size=5), st.text("刹杀沙车撤停听先", min_size=1, max_size=3), st.floats(0, 0.9))
+def test_a_phrase_at_the_start_is_a_match_there(text, phrase, slack):
+    for heard in (units(text), units(phrase[::-1] + text), units(phrase.replace("刹", "沙") + text)):
+        spans = [(match.start, match.end) for match in matches(phrase, heard[: len(phrase)], slack)]
+        assert starts_with(heard, phrase, slack) == ((0, len(phrase)) in spans)

@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from voiced.config import Config
 from voiced.events import Spotted
-from voiced.hearing.phrases import StopPhrases, starts_with, syllables
-from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, matches, units
+from voiced.hearing.phrases import StopPhrases, syllables
+from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, matches, starts_with, units
 from voiced.language import Phrases, Words
 
 _WAKE_SLACK = 0.18  # for each syllable

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from voiced.hearing.sounds import OTHER_TONE, Match, Unit, matches, units
+from voiced.hearing.sounds import OTHER_TONE, Match, Unit, matches, starts_with, units
 from voiced.language import Phrases, Words
 
 
@@ -58,11 +58,6 @@ class StopPhrases:
 
     def _is_padding(self, unit: Unit, match: Match) -> bool:
         return unit.text in self._words.fillers or any(unit.text == own.text for own in units(match.phrase))
-
-
-def starts_with(heard: Sequence[Unit], phrase: str, max_cost: float = 0) -> bool:
-    size = len(units(phrase))
-    return any(found.end - found.start == size for found in matches(phrase, heard[:size], max_cost))
 
 
 def syllables(phrase: str) -> int:

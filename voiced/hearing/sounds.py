@@ -1,6 +1,7 @@
 """Finds phrases in a transcript by how they sound. Whisper writes 刹车 as 杀车, 沙车 or 煞車."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -52,7 +53,7 @@ class Match:
         return self.start < other.end and other.start < self.end
 
 
-@functools.lru_cache(256)
+@functools.lru_cache(1024)
 def units(text: str) -> tuple[Unit, ...]:
     found: list[Unit] = []
     for unit in _UNIT.finditer(text):
@@ -90,6 +91,15 @@ def matches(phrase: str, heard: Sequence[Unit], max_cost: float) -> list[Match]:
 
 def closest(phrase: str, heard: Sequence[Unit]) -> Match | None:
     return min(matches(phrase, heard, len(units(phrase))), key=lambda match: match.cost, default=None)
+
+
+def starts_with(heard: Sequence[Unit], phrase: str, max_cost: float = 0) -> bool:
+    """Unit for unit. Routing tries hundreds of phrases on the event loop, so a miss ends at its first unit."""
+    wanted = units(phrase)
+    if not 0 < len(wanted) <= len(heard):
+        return False
+    costs = (_cost(expected.text, unit.text) for expected, unit in zip(wanted, heard, strict=False))
+    return all(round(cost, 2) <= max_cost + 1e-9 for cost in itertools.accumulate(costs))
 
 
 def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int, float]]:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from voiced.audio.samples import FRAME_S, RATE_HZ, Samples
-from voiced.hearing.phrases import StopPhrases, starts_with, syllables
-from voiced.hearing.sounds import OTHER_TONE, Match, Unit, closest, units, without_repeats
+from voiced.hearing.phrases import StopPhrases, syllables
+from voiced.hearing.sounds import OTHER_TONE, Match, Unit, closest, starts_with, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Words
 
@@ -146,23 +146,34 @@ class _Pass:
         match = closest(phrase, units(self._plain))
         if match is None or self._stops.is_negated(match, units(self._plain)):
             return Verdict.CLEAR
-        rival, size, at_pause = _Place(self._plain, match), syllables(phrase), self._window.ends_in_pause
+        rival = _Place(self._plain, match)
         if any(starts_with(rival.heard[match.start :], pause) for pause in self._words.pause) and match.cost:
             return Verdict.CLEAR
         if phrase in self._stops.alone and not self._stops.opens_clause(match, rival.heard):
             return Verdict.CLEAR
         margin = self._margin(phrase, proposal or rival, rival)
-        ends_clause = (at_pause or rival.is_followed) and self._stops.ends_clause(match, rival.heard)
-
-        if lookalike := self._words.lookalikes.get(phrase):
-            # A command takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
-            is_command = ends_clause and self._stops.is_clause(match, rival.heard)
-            if margin > -_UNSURE_BAND and self._lead(phrase, lookalike, rival) < (-1 if is_command else _CLEAR_TONE):
-                if at_pause:
-                    return Verdict.UNSURE if is_command else Verdict.CLEAR
-                return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
-        elif proposal and proposal.is_followed and size > 1:
+        ends_clause = (self._window.ends_in_pause or rival.is_followed) and self._stops.ends_clause(match, rival.heard)
+        if phrase in self._words.lookalikes:
+            if margin > -_UNSURE_BAND and (verdict := self._as_lookalike(rival, ends_clause=ends_clause)) is not None:
+                return verdict
+        elif proposal and proposal.is_followed and syllables(phrase) > 1:
             ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
+        return self._verdict(proposal, rival, margin, ends_clause=ends_clause)
+
+    def _as_lookalike(self, rival: _Place, *, ends_clause: bool) -> Verdict | None:
+        """None if the phrase is likelier than the word that differs from it only in tone."""
+        phrase = rival.match.phrase
+        # A command takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
+        is_command = ends_clause and self._stops.is_clause(rival.match, rival.heard)
+        if self._lead(phrase, self._words.lookalikes[phrase], rival) >= (-1 if is_command else _CLEAR_TONE):
+            return None
+        if self._window.ends_in_pause:
+            return Verdict.UNSURE if is_command else Verdict.CLEAR
+        return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
+
+    def _verdict(self, proposal: _Place | None, rival: _Place, margin: float, *, ends_clause: bool) -> Verdict:
+        match, phrase, at_pause = rival.match, rival.match.phrase, self._window.ends_in_pause
+        size = syllables(phrase)
         # Only the tone tells 取消 from 去小区, or 停 from 听.
         is_doubtful = match.cost > 0 and (
             size == 1 or (len(units(phrase)) <= 2 and rival.is_followed and not ends_clause)
