@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from tests.documents import pdf
 from tests.stage import S2, User, audit, scripted, typed
 from tests.world import STALL, article, calls
-from voiced.agent.builtin.requests import table_request
+from voiced.agent.builtin.requests import address_in, table_request
+from voiced.language import MANDARIN
 from voiced.tools import sheets
 
 pytestmark = pytest.mark.anyio
@@ -201,3 +202,31 @@ async def test_a_table_from_the_feed_is_said_to_be_the_state_councils(world):
     world.answers("/feed.json", [{"TITLE": "关于参保的意见", "URL": "/guide", "DOCRELPUBTIME": str(date.today())}])
     async with typed(world, model=False, search={"provider": None, "feed_url": f"{world.url}/feed.json"}) as stage:
         assert (await stage.answer(POLICIES)).startswith("已经把1份国务院政策文件")
+
+
+@pytest.mark.parametrize("span", ["最近二十年", "最新的五百篇"])
+async def test_a_span_longer_than_the_list_takes_all_of_it(world, span):
+    settings, _ = city(world, 1, per_page=2)
+    async with typed(world, model=False, **settings) as stage:
+        report = await stage.ask(f"把{span}政策文件整理成表格", confirm=User("y"))
+    assert len(saved(report)) == 1 + 5
+
+
+async def test_a_count_above_the_limit_gives_a_table_that_says_it_is_partial(world, monkeypatch):
+    monkeypatch.setattr("voiced.agent.tables.MAX_DOCUMENTS", 3)
+    settings, _ = city(world, 4, per_page=2)
+    async with typed(world, model=False, **settings) as stage:
+        report = await stage.ask("把最新的六篇政策文件整理成表格", confirm=User("y"))
+    assert (len(saved(report)), report["answer"].endswith(MANDARIN.lines.table_partial)) == (1 + 3, True)
+
+
+async def test_an_impossible_count_is_not_blamed_on_the_site(world):
+    async with scripted(world, model=False) as stage:
+        stage.say("你好助手，把最新的0篇政策文件整理成表格")
+        await stage.settled()
+    assert (MANDARIN.lines.out_of_range in stage.voice.sentences, world.paths) == (True, [])
+
+
+@pytest.mark.parametrize("sentence", ["Read {}.", "Is it on {}?", "See ({}), please", "看一下{}。", '"{}"', "{}"])
+def test_an_address_ends_before_the_sentences_punctuation(sentence):
+    assert address_in(sentence.format(address := "https://www.gov.cn/a.htm?b=1,2")) == address

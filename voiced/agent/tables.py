@@ -50,8 +50,8 @@ class TableMaker:
         context: Context,
         topic: Annotated[str, Field(min_length=1, max_length=100)],
         kind: Literal["documents", "names"] = "documents",
-        days: Annotated[int, Field(ge=1, le=3660)] | None = None,
-        count: Annotated[int, Field(ge=1, le=MAX_DOCUMENTS)] | None = None,
+        days: Annotated[int, Field(ge=1, le=36_600)] | None = None,
+        count: Annotated[int, Field(ge=1)] | None = None,
         url: Address | None = None,
     ) -> Table:
         """Save a table of a site's documents (of the last days, or the latest count), or its latest published list \
@@ -59,9 +59,10 @@ of names. Give url only if you know the list page."""
         turn, toolbox, sites = current_turn.get(), self._workshop.toolbox, await context.permits.sites()
         starts = [url] if url else await self._starts(context, kind, topic)
         hosts = [parse_url(start).netloc.decode() for start in starts]
-        pages = _PAGES_TO_FIND + (_PAGES_OF_NAMES if kind == "names" else count or USUAL_DOCUMENTS)
+        capped = count and min(count, MAX_DOCUMENTS)
+        pages = _PAGES_TO_FIND + (_PAGES_OF_NAMES if kind == "names" else capped or USUAL_DOCUMENTS)
         since = date.today() - timedelta(days) if days else None
-        wanted = 1 if kind == "names" else count or (MAX_DOCUMENTS if days else USUAL_DOCUMENTS)
+        wanted = 1 if kind == "names" else capped or (MAX_DOCUMENTS if days else USUAL_DOCUMENTS)
 
         async def list_items(part: Turn) -> tuple[list[Link], bool]:
             lists = Lists(self._workshop, part, kind, topic)

@@ -1,6 +1,7 @@
 """Which addresses are on the public internet."""
 
 import ipaddress
+import re
 from collections.abc import Awaitable, Callable
 
 import anyio
@@ -9,6 +10,9 @@ import httpx
 from voiced.errors import RefusedError
 
 Resolver = Callable[[str], Awaitable[list[str]]]
+
+# In a sentence, an address ends before the punctuation that follows it.
+WRITTEN_ADDRESS = re.compile(r"""https?://[!-~]+(?<![.,;:!?'")>])""")
 
 # Proxies that answer DNS themselves (Clash, sing-box) hand these out for public names.
 _FAKE = [ipaddress.ip_network(network) for network in ("198.18.0.0/15", "fc00::/18", "fdfe:dcba:9876::/64")]

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, nullcontext, suppress
@@ -16,6 +15,7 @@ from voiced.audit.trace import Trace
 from voiced.brake import Brake, Underway
 from voiced.config import Config, Site
 from voiced.errors import OffPlanError, RefusedError
+from voiced.gateway.addresses import WRITTEN_ADDRESS
 from voiced.gateway.approvals import Approvals, Asker, Card
 from voiced.gateway.consent import Consent
 from voiced.gateway.grant import Grant, Purse, Share
@@ -24,7 +24,6 @@ from voiced.gateway.sites import SiteList
 STOP_WINDOW_S = 3
 # The same write within this time is taken for a retry, even from a new task or process.
 SAME_WRITE_S = 3600
-_ADDRESS = re.compile(r"https?://[!-~]+")
 
 Review = Callable[[Card], Awaitable[None]]
 
@@ -69,7 +68,7 @@ class Permits:
 
     def take_question(self, question: str) -> None:
         self.question = question
-        self.note_addresses(_ADDRESS.findall(question))
+        self.note_addresses(WRITTEN_ADDRESS.findall(question))
 
     def note_addresses(self, addresses: Iterable[str]) -> None:
         self.purse.addresses.update(addresses)

@@ -121,6 +121,7 @@ ENGLISH = Language(
         blocked="The other side wants a login or blocks programs, so I could not look.",
         refused="The site's rules or your settings do not allow that.",
         unreachable="Sorry, the site or service could not be read.",
+        out_of_range="I cannot work with that number or address. Please put it another way.",
         step_list="Read the list",
         columns=listed("Title|Issuer|Number|Date|First 200 characters|Source"),
         table_saved='I saved a table of {count} {topic}; the panel shows it. The newest is "{title}"{dated}.',

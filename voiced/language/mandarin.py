@@ -119,6 +119,7 @@ MANDARIN = Language(
         blocked="对方要求登录或者拦截了程序访问，所以没有查到。",
         refused="网站的规则或者你的设置不允许这次访问。",
         unreachable="抱歉，网站或服务现在读不到，所以没有查到。",
+        out_of_range="这个数量或地址我处理不了，请换个说法。",
         step_list="读取列表",
         columns=listed("标题|发文机关|文号|发布日期|正文前200字|来源"),
         table_saved="已经把{count}份{topic}整理成表格，可以在面板里查看。最新的是{dated}的《{title}》。",

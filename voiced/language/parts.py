@@ -107,6 +107,7 @@ class Lines:
     blocked: str
     refused: str
     unreachable: str
+    out_of_range: str
     step_list: str
     columns: Phrases
     table_saved: str

@@ -19,6 +19,7 @@ from voiced.errors import BlockedError, DeniedError, NoSourceError, RefusedError
 from voiced.tools.keywords import keywords, place_for, relevance
 from voiced.tools.pages import Page
 from voiced.tools.passages import passages
+from voiced.tools.toolbox import ArgumentsError
 from voiced.tools.weather import Forecast, UnknownPlaceError
 
 FOLLOW_UP_WITHIN_S = 600
@@ -165,6 +166,7 @@ class BuiltinAgent:
             DeniedError: lines.not_allowed,
             NoSourceError: lines.no_source + lines.add_source,
             UnknownPlaceError: lines.which_city,
+            ArgumentsError: lines.out_of_range,
             BlockedError: lines.blocked,
             RefusedError: lines.refused,
         }

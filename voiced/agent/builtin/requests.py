@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from voiced.agent.everyday.numbers import NUMBER, number
+from voiced.gateway.addresses import WRITTEN_ADDRESS
 from voiced.language import ENGLISH
 from voiced.tools.keywords import keywords
 
@@ -19,7 +20,6 @@ _BEYOND_LOOKUP = re.compile(
     r"翻译|写[一个首篇封]|笑话|故事|比较|对比|总结|\b(?:translate|write|joke|story|compare|summari[sz]e)\b",
     re.IGNORECASE,
 )
-_ADDRESS = re.compile(r"https?://[!-~]+")
 _TABLE = re.compile(
     r"(?:整理|汇总|做|列(?=[成一个张])|导出|生成|弄|制作)[成为到出]?(?:一?[个张份])?(?:表格?|excel|csv)"
     r"|\b(?:make|create|build|put|save)\b(?=.*\b(?:table"
@@ -91,7 +91,7 @@ def wants_more(question: str) -> bool:
 
 
 def address_in(question: str) -> str | None:
-    return found[0] if (found := _ADDRESS.search(question)) else None
+    return found[0] if (found := WRITTEN_ADDRESS.search(question)) else None
 
 
 def sections_asked(question: str) -> list[str]:
@@ -111,7 +111,7 @@ def has_own_topic(question: str) -> bool:
 
 
 def table_request(question: str) -> TableRequest | None:
-    url, text = address_in(question), _ADDRESS.sub(" ", question)
+    url, text = address_in(question), WRITTEN_ADDRESS.sub(" ", question)
     is_names = bool(_NAMES.search(text))
     if not (_TABLE.search(text) or (is_names and _TAKE.search(text))):
         return None
