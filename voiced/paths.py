@@ -1,5 +1,6 @@
 """Where voiced keeps its files."""
 
+import os
 from pathlib import Path
 
 import platformdirs
@@ -35,3 +36,8 @@ def model_folder() -> Path:
 
 def runtime_folder() -> Path:
     return platformdirs.user_runtime_path("voiced")
+
+
+def owner_only(name: str, flags: int) -> int:
+    """An `opener` for files that nobody else may read."""
+    return os.open(name, flags, 0o600)

@@ -1,7 +1,6 @@
 """Sound files, and stand-ins for the microphone and the speaker that keep real time."""
 
 import itertools
-import wave
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ import anyio
 import av
 import numpy as np
 
-from voiced.audio.samples import FRAME_S, RATE_HZ, Samples, silence, to_frames, to_pcm16
+from voiced.audio.samples import FRAME_S, RATE_HZ, Samples, open_wav, silence, to_frames, to_pcm16
 from voiced.errors import VoicedError
 
 MAX_FILE_S = 4 * 3600
@@ -80,6 +79,5 @@ def wav_writer(path: Path) -> Iterator[Callable[[Samples], None]]:
         raise VoicedError(
             f"Cannot write {path}: {error.strerror}. Give --output a path in a writable folder."
         ) from error
-    with file, wave.open(file, "wb") as wav:
-        wav.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+    with file, open_wav(file) as wav:
         yield lambda samples: wav.writeframesraw(to_pcm16(samples))

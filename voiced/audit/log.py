@@ -18,6 +18,7 @@ import filelock
 
 from voiced.audit.redaction import Redactor
 from voiced.errors import VoicedError
+from voiced.paths import owner_only
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 32 * 2**20
@@ -99,7 +100,7 @@ class AuditLog:
             self._drop_old_files()
         while True:
             path = self._folder / f"{day}.{self._part:03}.jsonl"
-            with open(path, "ab+", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with open(path, "ab+", opener=owner_only) as file:
                 if (size := file.tell()) < MAX_FILE_BYTES:
                     # A power cut can leave half a line, which must not swallow the next.
                     is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"

@@ -12,9 +12,8 @@ from voiced.audit.log import now
 from voiced.cli.printing import plain, print_json
 from voiced.errors import VoicedError
 from voiced.reading.document import Document
+from voiced.reading.limits import FILE_BYTES
 from voiced.tools.library import open_library
-
-MAX_FILE_BYTES = 50_000_000
 
 _Read = tuple[Document, str, str] | VoicedError  # with its address, and when it was fetched
 
@@ -62,11 +61,9 @@ def _read_file(path: Path) -> _Read:
 
     try:
         with path.open("rb") as file:
-            body = file.read(MAX_FILE_BYTES + 1)
+            body = file.read(FILE_BYTES + 1)  # enough for the reader to refuse it
     except OSError as error:
         raise VoicedError(f"{error.strerror}. Give a file, or an address that begins with https://.") from error
-    if len(body) > MAX_FILE_BYTES:
-        raise VoicedError(f"It is larger than {MAX_FILE_BYTES // 10**6} MB.")
     url = path.resolve().as_uri()
     return read(body, mimetypes.guess_type(path)[0] or "", url), url, now()
 

@@ -1,12 +1,10 @@
 """Has a server transcribe a request again, better than a small device can. Only speech that was for voiced goes."""
 
-import io
 import logging
-import wave
 
 from pydantic import BaseModel, ValidationError
 
-from voiced.audio.samples import RATE_HZ
+from voiced.audio.samples import to_wav
 from voiced.audit.trace import Trace
 from voiced.config import Config
 from voiced.conversation.routing import Router
@@ -36,10 +34,7 @@ class Rehearing:
             return None
 
     async def transcript(self, pcm: bytes, trace: Trace) -> str:
-        with wave.open(sound := io.BytesIO(), "wb") as wav:
-            wav.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-            wav.writeframes(pcm)
-        files = {"file": ("request.wav", sound.getvalue(), "audio/wav")}
+        files = {"file": ("request.wav", to_wav(pcm), "audio/wav")}
         try:
             return _Transcript.model_validate_json(
                 await self._server.post(trace, data=self._form, files=files)

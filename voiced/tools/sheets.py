@@ -3,13 +3,13 @@
 import csv
 import io
 import itertools
-import os
 import re
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from voiced.errors import VoicedError
+from voiced.paths import owner_only
 
 Rows = Sequence[Sequence[str]]
 
@@ -33,7 +33,7 @@ def save(folder: Path, name: str, rows: Rows) -> list[Path]:
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         for path, content in contents.items():
-            with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with open(path, "xb", opener=owner_only) as file:
                 file.write(content)
     except OSError as error:
         raise VoicedError(f"Cannot save the table in {folder}: {error.strerror}. Free some space.") from error

@@ -1,7 +1,6 @@
 """Who may use the panel: whoever has the token, from the panel's own page, under a name that is this machine's."""
 
 import ipaddress
-import os
 import secrets
 import socket
 from pathlib import Path
@@ -10,6 +9,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from voiced.paths import owner_only
 
 MAX_BODY_BYTES = 65_536
 _POLICY = (
@@ -28,9 +29,7 @@ _SHORTEST_TOKEN = 32
 
 def lasting_token(path: Path) -> str:
     """It outlasts a restart, so that an open page can reconnect."""
-    with open(
-        path, "a+", encoding="utf-8", errors="replace", opener=lambda name, flags: os.open(name, flags, 0o600)
-    ) as file:
+    with open(path, "a+", encoding="utf-8", errors="replace", opener=owner_only) as file:
         file.seek(0)
         if len(token := file.read().strip()) < _SHORTEST_TOKEN or not token.isalnum():
             file.truncate(0)

@@ -4,12 +4,10 @@ Jobs come on standard input and results leave on standard output. It ends when i
 ended.
 """
 
-import io
 import os
 import pickle
 import sys
 import threading
-import wave
 from collections import deque
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
@@ -19,7 +17,7 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
-from voiced.audio.samples import Samples, to_pcm16
+from voiced.audio.samples import Samples, to_pcm16, to_wav
 from voiced.speech import phrases
 from voiced.speech.neural.jobs import Drop, Phrase, Result, Sentence
 from voiced.speech.neural.session import Session
@@ -78,10 +76,7 @@ def _load(switch: onnxruntime.RunOptions, engine: str, voice: Path, *folders: Pa
 
 def _wav(model: Model, job: Sentence | Phrase) -> bytes:
     samples = np.concatenate(list(model.speak(job.words, job.speed)))
-    with wave.open(file := io.BytesIO(), "wb") as wav:
-        wav.setparams((1, 2, model.rate_hz, 0, "NONE", ""))
-        wav.writeframes(to_pcm16(samples / max(1, np.abs(samples).max())))
-    return file.getvalue()
+    return to_wav(to_pcm16(samples / max(1, np.abs(samples).max())), model.rate_hz)
 
 
 def _cause(error: Exception) -> str:
