@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+DEV := .venv/installed-dev
 
 .PHONY: run demo test scenarios lint lock system test-system
 
@@ -11,15 +12,15 @@ run: system $(INSTALLED)
 demo: system $(INSTALLED)
 	$(BIN)/voiced demo
 
-test: test-system $(INSTALLED)
+test: test-system $(DEV)
 	$(BIN)/python -m tests.fetch_models
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
-scenarios: system $(INSTALLED)
+scenarios: system $(DEV)
 	$(BIN)/voiced models fetch
 	$(BIN)/python -m tests.scenario $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -39,6 +40,10 @@ $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "voiced needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check "$$(grep -o '^uv==[0-9.]*' requirements.lock)"
-	$(BIN)/uv pip sync --quiet --python $(BIN)/python --compile-bytecode --require-hashes requirements.lock
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.lock --editable .
+	touch $@
+
+# The test tools are large, and one of them is under the GPL, so users do not get them.
+$(DEV): $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes --requirement requirements.lock
 	touch $@
