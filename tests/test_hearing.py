@@ -17,6 +17,8 @@ from voiced.config_file import parse_config
 from voiced.events import Cleared, Heard, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber
+from voiced.hearing.review import Review
+from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spot_files import Verdicts, spot_recording
 from voiced.hearing.spotter import Finding, Verdict
 
@@ -202,6 +204,28 @@ async def listen_late(speech, recogniser, notes):
 async def test_slow_hearing_lengthens_the_hold_and_skips_no_audio(hop_frames, longest_hop_s):
     await listen_late(speech := sound("zh_question"), spotter := Tally(hop_frames), Notes())
     assert len(spotter.windows) >= len(speech) / RATE_HZ // longest_hop_s
+
+
+@pytest.mark.parametrize(
+    ("pauses", "clause_starts", "is_urgent", "judged"),
+    [
+        ([150, 200, 240], [0], False, [240]),
+        ([150, 200, 240], [0], True, [135, 150, 200, 240]),
+        ([150, 300], [0], False, [150, 300]),
+        ([150, 240], [0, 190], False, [150, 240]),
+    ],
+)
+def test_with_nothing_to_stop_late_hearing_judges_near_pauses_of_one_clause_together(
+    pauses, clause_starts, is_urgent, judged
+):
+    frames = [QUIET] * pauses[-1]
+    utterance = Utterance(1, 0, frames, clause_starts, False, False, 0, pauses[-1] - 10, pauses, is_speech=True)
+    review, ends = Review(utterance, hop=100), []
+    while end := review.next_window_end(is_urgent=is_urgent):
+        review.passes.append(end)
+        review.note(Finding(Verdict.CLEAR, None, ""), end)
+        ends.append(end)
+    assert (ends, review.is_spotted) == (judged, True)
 
 
 async def test_on_one_core_the_transcript_waits_for_the_spotter(monkeypatch):

@@ -1,13 +1,10 @@
 """A speech server and a transcript server of the user's own, on loopback."""
 
-import io
-import wave
-
 import pytest
 
 from tests.stage import live, sound
 from tests.world import STALL, says
-from voiced.audio.samples import RATE_HZ, to_pcm16
+from voiced.audio.samples import to_pcm16, to_wav
 from voiced.brake import Stop
 from voiced.events import Cleared, Heard, Onset
 
@@ -44,10 +41,7 @@ async def test_only_a_request_is_sent_to_be_transcribed_and_the_device_stands_in
 
 async def test_an_answer_is_spoken_by_the_server_a_stop_closes_it_and_the_receipt_stays_local(world, monkeypatch):
     monkeypatch.setenv("SPEECH_KEY", "secret-key")
-    with wave.open(speech := io.BytesIO(), "wb") as wav:
-        wav.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        wav.writeframes(to_pcm16(sound("zh_yes")))
-    world.pages["/audio/speech"] = (200, {}, speech.getvalue())
+    world.pages["/audio/speech"] = (200, {}, to_wav(to_pcm16(sound("zh_yes"))))
     world.script += [says("共3天。"), says("第二个回答。")]
     async with live(
         world, voice={"engine": "server", "base_url": world.url, "model": "m", "api_key_env": "SPEECH_KEY"}

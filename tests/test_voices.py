@@ -1,9 +1,7 @@
-import io
 import json
 import logging
 import subprocess
 import sys
-import wave
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -18,7 +16,7 @@ from pypinyin.pinyin_dict import pinyin_dict
 
 from voiced import hub, paths
 from voiced.audio.playback import Player
-from voiced.audio.samples import RATE_HZ, level_db, silence, to_pcm16
+from voiced.audio.samples import RATE_HZ, level_db, silence, to_pcm16, to_wav
 from voiced.brake import Brake, Reason
 from voiced.config_file import parse_config
 from voiced.errors import FetchError, VoicedError
@@ -47,10 +45,7 @@ def tone(seconds, amplitude=0.3):
 
 
 def wav(samples):
-    with wave.open(file := io.BytesIO(), "wb") as sound:
-        sound.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        sound.writeframes(to_pcm16(samples))
-    return file.getvalue()
+    return to_wav(to_pcm16(samples))
 
 
 def share_at_400_hz(samples):
