@@ -32,8 +32,8 @@ class Clip:
     def samples(self):
         return read_audio(self.path)
 
-    def random(self):
-        return np.random.default_rng(zlib.crc32(self.path.name.encode()))
+    def random(self, take=0):
+        return np.random.default_rng(zlib.crc32(self.path.name.encode()) + take)
 
 
 @dataclass(frozen=True)

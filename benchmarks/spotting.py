@@ -18,6 +18,7 @@ from voiced.config_file import parse_config
 from voiced.events import Cleared, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter
+from voiced.hearing.sounds import units
 from voiced.hearing.spot_files import Verdicts, spot_recording
 
 CONDITIONS = ("noise", "room", "clipping", "quiet", "echo")
@@ -30,6 +31,7 @@ class Case:
     condition: str = "clean"
     language: str = "zh"
     phrase: str | None = None
+    take: int = 0  # each falls at another place in voiced's answer
 
 
 def cases(data):
@@ -38,6 +40,9 @@ def cases(data):
     yield from (Case("stop: default phrases, unfiltered", clip) for clip in unfiltered)
     for condition in CONDITIONS:
         yield from (Case(f"stop: {condition}", clip, condition) for clip in stops)
+    for clip in data.clips("clips", "stop", split="all"):
+        if len(units(clip.text)) <= 2:
+            yield from (Case("stop: echo, two syllables alone", clip, "echo", take=take) for take in range(1, 7))
     yield from (Case("stop: English, people", clip, language="en") for clip in data.clips("en_stop"))
     for clip in data.clips("zh_speech"):
         if phrase := own_phrase(clip):
@@ -96,7 +101,7 @@ def spotter_for(profile, language, phrase):
 def judge(data, profile, case):
     spotter = spotter_for(profile, case.language, case.phrase)
     if case.condition == "echo":
-        return anyio.run(EchoingRoom().run, spotter, case.clip.samples, case.clip.random())
+        return anyio.run(EchoingRoom().run, spotter, case.clip.samples, case.clip.random(case.take))
     return anyio.run(spot_recording, spotter, data.spoil(case.clip, case.condition))
 
 
