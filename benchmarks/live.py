@@ -32,6 +32,11 @@ def begin_task(stage, world, *replies):
     return stage.daemon.assistant.tasks.submit("查一下", TypedAsker([], None))
 
 
+def crawl(world, path):
+    """Each address differs, or the supervisor would end the task as a loop."""
+    return [world.fetches(f"{path}?{number}") for number in range(20)]
+
+
 async def calm_down(stage):
     await stage.ears.until(lambda: stage.microphone.is_over and stage.daemon.listener.is_idle)
     stage.daemon.conversation.stop(Stop("command"))
@@ -84,7 +89,7 @@ async def holding(data, world):
             times = []
             with busy_cores(spinners):
                 for number, clip in enumerate(data.clips("clips", "stop")[:12]):
-                    begin_task(stage, world, *[world.fetches(path)] * 20)
+                    begin_task(stage, world, *crawl(world, path))
                     await anyio.sleep(0.02 + 0.03 * number)
                     held_at.clear()
                     stage.microphone.say(clip.samples)
@@ -102,7 +107,8 @@ async def talking(data, world):
 
         async def task_s():
             began = time.monotonic()
-            await begin_task(stage, world, *[world.fetches("/guide")] * 20).done.wait()
+            await (task := begin_task(stage, world, *crawl(world, "/guide"))).done.wait()
+            assert task.status == "done", task.status
             return round(time.monotonic() - began, 1)
 
         quiet_s = await task_s()
