@@ -16,6 +16,7 @@ from voiced.hearing.segmenter import Segmenter, Utterance
 from voiced.speech.voice import Voice
 
 _LISTEN_S = 1.5
+_MAX_PLAYINGS = 4
 _SILENT_DB, _NOISY_DB = -95, -30
 
 
@@ -68,12 +69,14 @@ class SoundChecks:
         if self._sentence is None or not (self._levels_db and self._speaker.works):
             return None
         floor_db = statistics.median(self._levels_db)
-        # The first playing teaches the filter the room.
-        for _ in range(2):
+        # The first playing teaches the filter the room, and one dropout of the sound must not condemn it.
+        for playing in range(_MAX_PLAYINGS):
             self._levels_db, self._onsets = [], []
             with anyio.move_on_after(30):
                 await self._voice.player.add(self._sentence, Token(), is_prompt=True).done.wait()
-        if any(onset.is_speech for onset in self._onsets):
+            if playing and not any(onset.is_speech for onset in self._onsets):
+                break
+        else:
             raise VoicedError(
                 "voiced took its own voice for someone's. Keep quiet during this check; "
                 "if you did, turn the speaker down, move it from the microphone, or use headphones."
