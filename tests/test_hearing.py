@@ -203,7 +203,7 @@ async def listen_late(speech, recogniser, notes):
 @pytest.mark.parametrize(("hop_frames", "longest_hop_s"), [(15, 0.6), (100, 1)])
 async def test_slow_hearing_lengthens_the_hold_and_skips_no_audio(hop_frames, longest_hop_s):
     await listen_late(speech := sound("zh_question"), spotter := Tally(hop_frames), Notes())
-    assert len(spotter.windows) >= len(speech) / RATE_HZ // longest_hop_s
+    assert len(spotter.windows) >= len(speech) / RATE_HZ / longest_hop_s
 
 
 @pytest.mark.parametrize(
