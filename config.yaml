@@ -54,6 +54,7 @@ search:                 # docs/lookups.md
   base_url: null        # your own server, which is then used without asking
   api_key_env: null     # null is TAVILY_API_KEY or BOCHA_API_KEY; Tavily also answers without a key, at a low rate
   feed_url: https://www.gov.cn/zhengce/zuixin/ZUIXINZHENGCE.json   # the State Council's latest policies; null for none
+  rerank: null          # rank passages with a model on this machine; null does, except on a small board
 
 weather:                # Open-Meteo, or your own server, which is then used without asking
   places_url: https://geocoding-api.open-meteo.com/v1/search

@@ -19,7 +19,6 @@ from voiced import paths
 from voiced.brake import Stop
 from voiced.language import MANDARIN
 from voiced.reading.document import Document
-from voiced.tools.keywords import keywords
 from voiced.tools.library import open_library
 
 EVERYWHERE = "各有关部门应当按照职责分工，做好申请、受理、审核和办理工作，参保人员和用人单位可以在政务服务中心查询。"
@@ -48,7 +47,7 @@ async def library(world):
                 times = []
                 for question in QUESTIONS * 10:
                     began = time.monotonic()
-                    pages.search(keywords(question))
+                    pages.search(question)
                     times.append(time.monotonic() - began)
                 print(f"library search among {number} pages: {spread(times)}")
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.stage import S2, scripted, typed
 from tests.world import calls, says
 from voiced import paths
-from voiced.agent.builtin import requests
+from voiced.agent.builtin import weather_requests
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import find_time
 from voiced.audit.store import open_store
@@ -236,8 +236,8 @@ def forecast(world):
     ],
 )
 def test_the_weekday_of_a_forecast(monkeypatch, question, place, ahead):
-    monkeypatch.setattr(requests, "date", SimpleNamespace(today=NOW.date))
-    assert requests.weather_request(question) == (place, ahead)
+    monkeypatch.setattr(weather_requests, "date", SimpleNamespace(today=NOW.date))
+    assert weather_requests.weather_request(question) == (place, ahead)
 
 
 async def test_weather_and_its_follow_ups(world):

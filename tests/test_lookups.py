@@ -7,11 +7,10 @@ from urllib.parse import parse_qs, quote, urlsplit
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from voiced.evidence.phrases import place_for
 
 from tests.stage import S2, User, tool_result, typed
 from tests.world import article, calls
-from voiced.tools.keywords import keywords, phrases, place_for
-from voiced.tools.passages import passages
 from voiced.tools.search.hits import Hit, ranked
 
 pytestmark = pytest.mark.anyio

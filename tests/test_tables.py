@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.documents import pdf
 from tests.stage import S2, User, audit, scripted, typed
 from tests.world import STALL, article, calls
-from voiced.agent.builtin.requests import address_in, table_request
+from voiced.agent.builtin.table_requests import table_request
 from voiced.language import MANDARIN
 from voiced.tools import sheets
 

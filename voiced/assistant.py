@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from voiced.conversation.asides import Asides
 from voiced.conversation.settings import Settings
 from voiced.conversation.tasks import Tasks
 from voiced.errors import VoicedError
+from voiced.evidence.ranker import Ranker
 from voiced.gateway.addresses import Resolver, system_resolver
 from voiced.gateway.approvals import Approvals, Asker
 from voiced.gateway.exit import Exit
@@ -51,6 +52,7 @@ class Assistant:
     approvals: Approvals
     toolbox: Toolbox
     pages: PageReader
+    ranker: Ranker
     reminders: Reminders
     settings: Settings
     transport: GatedTransport
@@ -71,9 +73,10 @@ async def open_assistant(
     with open_store(state_folder) as store, open_library(state_folder) as library, log.writing():
         store.tidy(audit_folder, config.audit.keep_days)
         log.on_written = store.copy
-        pages, reminders = PageReader(config, library), Reminders(store.database)
-        toolbox = Toolbox(brake, Exit(brake, transport, config), [Searcher(config, pages).tool, *pages.tools])
-        workshop = Workshop(brake, toolbox, config)
+        ranker = Ranker(config)
+        pages, reminders = PageReader(config, library, ranker), Reminders(store.database)
+        toolbox = Toolbox(brake, Exit(brake, transport, config), [Searcher(config, pages, ranker).tool, *pages.tools])
+        workshop = Workshop(brake, toolbox, config, ranker)
         toolbox.add([TableMaker(workshop, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
         toolbox.add([*local_tools(library, pages, reminders, audit_folder), *notification_tools(config, store)])
         toolbox.add([*user_tools(config.tools.files), *more_tools])
@@ -82,12 +85,19 @@ async def open_assistant(
         def permits_for(asker: Asker) -> Permits:
             return Permits(brake, approvals, store, config, Trace(log), asker)
 
-        async with transport, _open_agent(workshop, proxies, log) as agent, anyio.create_task_group() as group:
+        async with (
+            transport,
+            aclosing(ranker),
+            _open_agent(workshop, proxies, log) as agent,
+            anyio.create_task_group() as group,
+        ):
             everyday = EverydayAgent(workshop, reminders, library, agent)
             tasks = Tasks(group, brake, permits_for, everyday, config.locale.lines)
             asides = Asides(config, tasks, settings := Settings(group, store))
             try:
-                yield Assistant(group, brake, tasks, asides, approvals, toolbox, pages, reminders, settings, transport)
+                yield Assistant(
+                    group, brake, tasks, asides, approvals, toolbox, pages, ranker, reminders, settings, transport
+                )
             finally:
                 tasks.stop(Stop("shutdown"))
                 group.cancel_scope.cancel()

@@ -131,6 +131,7 @@ class Search(Section):
     base_url: HttpUrl | None = None
     api_key_env: str | None = None
     feed_url: HttpUrl | None = "https://www.gov.cn/zhengce/zuixin/ZUIXINZHENGCE.json"
+    rerank: bool | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

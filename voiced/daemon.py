@@ -66,6 +66,7 @@ async def open_daemon(
             spotter = await anyio.to_thread.run_sync(load_spotter, config)
             transcriber = await anyio.to_thread.run_sync(load_transcriber, config)
         group.start_soon(assistant.pages.warm_up)
+        group.start_soon(assistant.ranker.fetch_model)
         conversation = Conversation(group, config, assistant.brake, assistant.tasks, assistant.asides, voice)
         conversation.rehearing = rehearing_for(config, assistant)
         group.start_soon(conversation.ring, assistant.reminders)

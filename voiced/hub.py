@@ -2,6 +2,9 @@
 
 import hashlib
 import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
@@ -34,6 +37,21 @@ def download(repository: str, files: list[str], revision: str | None = None) -> 
             " The next try goes on from here."
         ) from error
     return folder
+
+
+@contextmanager
+def installing(target: Path) -> Iterator[Path]:
+    """Gives an empty folder to fill. `target` then appears whole, or not at all."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
+        (draft := Path(scratch, target.name)).mkdir()
+        yield draft
+        try:
+            draft.rename(target)
+        except OSError:
+            # Another process may have installed it meanwhile.
+            if not target.exists():
+                raise
 
 
 def _fetch(repository: str, name: str, revision: str | None, target: Path) -> None:

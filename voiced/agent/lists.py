@@ -6,8 +6,8 @@ from datetime import date
 from voiced.agent.rounds import Workshop
 from voiced.agent.turn import Turn
 from voiced.errors import DeniedError, VoicedError
+from voiced.evidence.overlap import topic_shares
 from voiced.reading.document import Link
-from voiced.tools.keywords import relevance
 from voiced.tools.pages import Page
 
 MAX_LIST_PAGES = 20
@@ -98,4 +98,6 @@ class Lists:
     def _is_wanted(self, item: Link, since: date | None) -> bool:
         is_of_kind = self._kind != "names" or re.search("名单|name", item.title, re.IGNORECASE)
         is_recent = not (since and item.date and item.date < since.isoformat())
-        return bool(is_of_kind and is_recent and (not self._subject or relevance(self._subject, item.title) >= 0.5))
+        return bool(
+            is_of_kind and is_recent and (not self._subject or topic_shares(self._subject, [item.title])[0] >= 0.5)
+        )

@@ -44,6 +44,8 @@ class ModelAgent:
             last = await ToolLoop(self._workshop, self._model, self._prompt(), self._history).run(turn, exchange)
             # What a plan failed to get is not left for the model to own up to.
             turn.output.write(missing(turn.steps, self._config.locale))
+            if lack := self._workshop.ranker.take_lack():
+                turn.advice.append(self._config.locale.lines.no_reranker[lack])
             await turn.output.finish()
             exchange.end(turn.output.answer, whole=True, reasoning_content=last.reasoning_content)
         except ModelError as error:

@@ -10,6 +10,7 @@ from voiced.agent.turn import Turn, current_turn
 from voiced.brake import Brake
 from voiced.config import Config
 from voiced.errors import DeferredError, RefusedError, VoicedError
+from voiced.evidence.ranker import Ranker
 from voiced.tools.local import Saved
 from voiced.tools.pages import Page
 from voiced.tools.toolbox import Call, Toolbox
@@ -24,6 +25,7 @@ class Workshop:
     brake: Brake
     toolbox: Toolbox
     config: Config
+    ranker: Ranker
 
     async def call(self, turn: Turn, tool: str, **arguments: object) -> object:
         """A single call that code has decided on. Returns its result, or raises its error."""

@@ -116,6 +116,7 @@ of names. Give url only if you know the list page."""
         async def read(item: Link, part: Turn) -> object:
             if not await context.http.is_listed(item.url):
                 raise VoicedError(f"{item.url} is not on a listed site.")
+            part.permits.question = ""  # a row needs no passages ranked
             return await self._workshop.call(part, "fetch_page", url=item.url)
 
         is_cut = False

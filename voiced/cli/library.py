@@ -6,7 +6,6 @@ from voiced import paths
 from voiced.cli.printing import plain, print_json
 from voiced.errors import VoicedError
 from voiced.tools import sheets
-from voiced.tools.keywords import keywords
 from voiced.tools.library import open_library
 
 _FOUND_AT_MOST = 10
@@ -14,9 +13,7 @@ _FOUND_AT_MOST = 10
 
 def list_entries(words: str, *, as_json: bool) -> None:
     with open_library(paths.state_folder()) as library:
-        entries = (
-            [entry for entry, _ in library.search(keywords(words), _FOUND_AT_MOST)] if words else library.entries()
-        )
+        entries = [entry for entry, _ in library.search(words, _FOUND_AT_MOST)] if words else library.entries()
     for entry in entries:
         if as_json:
             print_json(asdict(entry))

@@ -251,6 +251,8 @@ class Conversation:
     def _on_task_end(self, task: Task) -> None:
         if task.status == "failed":
             logger.error("%s", task.error)
+        for advice in task.turn.advice:
+            logger.info("%s", advice)
         if task.status != "abandoned":
             logger.info("Task %s: %s. `voiced log %s` shows it.", task.trace.id, task.status, task.trace.id)
         if task.is_spoken and task.status in ("done", "failed"):

@@ -54,6 +54,7 @@ class Task:
     def report(self) -> dict[str, Any]:
         report = {"status": self.status, "answer": self.output.delivered.strip(), "trace_id": self.trace.id}
         extras = {"files": list(map(str, self.turn.files)), "error": self.error}
+        extras |= {"match": self.turn.match, "advice": " ".join(self.turn.advice)}
         return {**report, "sources": self.turn.sources, **{name: value for name, value in extras.items() if value}}
 
 

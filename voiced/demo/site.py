@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote_plus, urlsplit
 
 from voiced.demo.pages import SLOW_PATH, pages
-from voiced.tools.keywords import MIN_RELEVANCE, relevance
+from voiced.evidence.overlap import ON_TOPIC, topic_shares
 
 _SLOW_S = 4
 
@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             hits = [
                 {"url": self.server.url + path, "title": page.title}
                 for path, page in self.server.pages.items()
-                if relevance(parse_qs(address.query).get("q", [""])[0], page.title) >= MIN_RELEVANCE
+                if topic_shares(parse_qs(address.query).get("q", [""])[0], [page.title])[0] >= ON_TOPIC
             ]
             self._begin("application/json", json.dumps({"results": hits}))
         elif page := self.server.pages.get(address.path):

@@ -1,6 +1,5 @@
 """Finds speech models, and downloads and converts one the first time."""
 
-import tempfile
 from pathlib import Path
 
 from voiced import hub, paths
@@ -60,7 +59,6 @@ def _converted(folder: Path, language: str) -> Path:
 
 
 def _install(source: Path, target: Path, language: str) -> None:
-    """`target` appears whole or not at all."""
     import shutil
 
     from safetensors import SafetensorError
@@ -68,16 +66,11 @@ def _install(source: Path, target: Path, language: str) -> None:
     from voiced.hearing.convert import convert
 
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            draft = Path(scratch, "model")
+        with hub.installing(target) as draft:
             if (source / "model.bin").exists():
-                shutil.copytree(source, draft)
+                shutil.copytree(source, draft, dirs_exist_ok=True)
             else:
-                draft.mkdir()
                 convert(source, draft, language)
-            if not target.exists():
-                draft.rename(target)
     except (OSError, KeyError, ValueError, SafetensorError) as error:
         raise VoicedError(
             f"Cannot make a speech model of {source} ({error!r})."

@@ -8,6 +8,7 @@ from voiced.hearing.phrases import StopPhrases
 from voiced.hearing.spotter import Spotter
 from voiced.hearing.transcriber import Transcriber
 from voiced.hearing.whisper import Whisper, load_whisper
+from voiced.lexicon.homophones import term_spelling
 
 
 @functools.lru_cache(2)
@@ -24,5 +25,6 @@ def load_spotter(config: Config) -> Spotter:
 
 def load_transcriber(config: Config) -> Transcriber:
     words = config.locale.words
-    terms = (*config.wake_phrases, *config.vocabulary, *words.request_terms, words.pause[0], words.resume[0])
-    return Transcriber(_whisper(config.stt.model, config.language, config.stt.device), terms, words)
+    terms = (*config.wake_phrases, *config.vocabulary, words.pause[0], words.resume[0])
+    whisper = _whisper(config.stt.model, config.language, config.stt.device)
+    return Transcriber(whisper, terms, words, term_spelling(config.place, config.vocabulary))

@@ -11,6 +11,7 @@ from voiced.hearing.phrases import syllables
 from voiced.hearing.sounds import Match, matches, units
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Phrases, Words
+from voiced.lexicon.homophones import Spelling, respelled
 
 # Shorter windows cost accuracy; longer ones only time.
 MIN_WINDOW_S = 7
@@ -30,8 +31,8 @@ _LOOP = re.compile(r"(\w.{3,}?)(?:\W*\1)+\W*(\w.*)?$|(.{1,3}?)\3{5,}.*$")
 
 
 class Transcriber:
-    def __init__(self, whisper: Whisper, terms: Phrases, words: Words) -> None:
-        self._whisper, self._terms, self._words = whisper, terms, words
+    def __init__(self, whisper: Whisper, terms: Phrases, words: Words, spelling: Spelling) -> None:
+        self._whisper, self._terms, self._words, self._spelling = whisper, terms, words, spelling
 
     def transcribe(self, samples: Samples) -> str:
         """At most 27 s of speech."""
@@ -40,7 +41,7 @@ class Transcriber:
         reading = self._whisper.read(encoded, "", 2 * token_limit(samples))
         if reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text):
             return ""
-        return self._with_terms(encoded, _LOOP.sub(_once, reading.text))
+        return respelled(self._with_terms(encoded, _LOOP.sub(_once, reading.text)), self._spelling)
 
     def _with_terms(self, encoded: StorageView, text: str) -> str:
         """Spells the user's terms where the speech sounds like them. As a prompt, they would replace other words."""

@@ -29,7 +29,6 @@ class Words:
     quieter: Phrases
     slower: Phrases
     faster: Phrases
-    request_terms: Phrases  # spelled right in transcripts, whatever the vocabulary
     negations: Phrases  # directly before a stop phrase, these undo it
     fillers: Phrases
     request_cues: Phrases  # what tells a new request from an aside, after a stop phrase
@@ -70,8 +69,14 @@ class Lines:
     failed: str
     model_failed: str
     needs_model: str
+    add_model: str
+    small_talk: str
     not_allowed: str
     nothing_found: str
+    closest: str
+    lapsed: str
+    ranked_plainly: str
+    no_reranker: dict[str, str]
     out_of_budget: str
     source: str
     sections: dict[str, str]
@@ -84,6 +89,7 @@ class Lines:
     plan_writes: str
     any_site: str
     dot: str
+    item_break: str
     list_comma: str
     and_more: str
     missing: str
@@ -92,8 +98,6 @@ class Lines:
     nothing_running: str
     very_well: str
     at_the_limit: str
-    about: str
-    topic_in: str
     published: str
     undated: str
     saved_on: str

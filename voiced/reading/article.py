@@ -1,6 +1,7 @@
 """Splits an article into its heading, the facts around it and its text."""
 
 import re
+from datetime import date
 
 from voiced.reading.body import without_boilerplate
 from voiced.reading.boilerplate import is_control
@@ -18,6 +19,8 @@ _DATE_TAGS = "pubdate firstpublishedtime publishdate publishtime article:publish
 _HEADINGS = ("h1", "h2", "h3", "h4")
 _REACH = 40  # lines; a metadata table may take two for each of its fields
 _NOT_PUBLISHED = re.compile(r"成文|实施|施行|生效|失效|废止|截[止至]|有效|今天|今日|星期|通过|修[订正]|报名")
+_LAPSED_STATUS = re.compile("已?(?:失效|废止|过期)|无效|否")
+_LAPSED_MARK = re.compile(r"(?:^|[【\[（(])(?:本?文件?)?已?(?:失效|废止|[Ee]xpired|[Rr]epealed)(?:$|[】\]）)])")
 _EVENT_TIME = re.compile(r"(?:时 ?间|日 ?期)[:：].{6,24}(?:[上下]午|至|起|\d时$|[（(](?:周|星期))")
 
 
@@ -53,6 +56,7 @@ class Article:
             issuer=issuer(labelled, title, number, lines),
             doc_number=number,
             published_at=published or _labelled(labelled, "published") or _labelled(labelled, "revised"),
+            is_lapsed=_is_lapsed(labelled, [title, *beside]),
             text="\n".join(lines),
             sections=sections(f"# {line.text}" if line.block.tag in _HEADINGS else line.text for line in kept),
             tables=[table for at, table in page.tables if at in self.body],
@@ -107,6 +111,11 @@ class Article:
 
 def _labelled(found: Fields, kind: str) -> str | None:
     return next(filter(None, map(leading_date, found.get(kind, []))), None)
+
+
+def _is_lapsed(found: Fields, around_title: list[str]) -> bool:
+    is_marked = any(map(_LAPSED_STATUS.match, found.get("status", []))) or any(map(_LAPSED_MARK.search, around_title))
+    return is_marked or (_labelled(found, "expires") or "9") < date.today().isoformat()
 
 
 def _is_byline(line: str) -> bool:

@@ -21,6 +21,7 @@ class Document(BaseModel):
     issuer: str | None = None
     doc_number: str | None = None
     published_at: str | None = None
+    is_lapsed: bool = False  # the page marks the document as expired or repealed
     site_name: str | None = None
     description: str | None = None
     text: str = ""

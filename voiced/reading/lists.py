@@ -16,6 +16,7 @@ from voiced.reading.layout import Layout
 from voiced.reading.markup import BLOCKS, Element, text_of
 
 _MOST_LINKS_IN_ROW = 8
+_MOST_LINES_IN_ROW = 20
 _TITLE_LENGTH = 8  # menus use fewer characters, and documents more
 _NO_TITLE = re.compile(r"[\W\d]*|(?:https?://|www\.).*|\W*(?:查看|了解)?(?:更多|详情|详细|全文|more)\W*", re.IGNORECASE)
 _ASIDE = re.compile(r"(?:热点|热门|推荐|相关|猜你)\w{2}|\w{0,4}排行榜?|友情链接")
@@ -81,6 +82,9 @@ class _Finder:
         return next(unbracketed, next(at for at in titled if len(self._titles[at]) == longest))
 
     def _may_list_documents(self, rows: dict[Element, int]) -> bool:
+        # An article with a link in it, and a box built like it, are not two rows of a list.
+        if any(len(self._page.extents[row].lines) > _MOST_LINES_IN_ROW for row in rows) and len(rows) < 5:
+            return False
         if len(rows) == 1:
             row = next(iter(rows))
             return row.tag in ("li", "tr") and len(self._page.extents[row].lines) < 6

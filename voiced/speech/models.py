@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,7 +21,7 @@ DEFAULT_NAMES = {
     "server": {"zh": "alloy", "en": "alloy"},
 }
 KOKORO_STYLE_SIZE = 256
-_MODULES = {"kokoro": ("onnxruntime", "rjieba"), "piper": ("piper", "rjieba")}
+_MODULES = {"kokoro": "onnxruntime", "piper": "piper"}
 _PIPER_NAME = re.compile(r"(?P<locale>(?P<family>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
 
 
@@ -37,7 +36,7 @@ def fetch_voice(config: Config) -> dict[str, Path]:
     engine, name = config.voice.engine, voice_name(config)
     if engine not in _MODULES:
         return {}
-    if not all(map(find_spec, _MODULES[engine])):
+    if not find_spec(_MODULES[engine]):
         remedy = f'{sys.executable} -m pip install "voiced[{engine}]"'
         raise VoicedError(f"The {engine} voice is not installed. Run: {remedy}")
     if engine == "piper":
@@ -90,16 +89,11 @@ def _installed(name: str, repository: str, revision: str | None, files: list[str
     if missing := [file for file in files if not (source / file).is_file()]:
         raise VoicedError(f"{repository} has no {missing[0]}. Set voice.name to one of its voices, or to a local file.")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-            (draft := Path(scratch, name)).mkdir()
+        with hub.installing(target) as draft:
             for file in files:
                 _link_or_copy((source / file).resolve(), draft / Path(file).name)
-            draft.rename(target)
     except OSError as error:
-        # Another process may have installed it meanwhile.
-        if not os.path.exists(target):
-            raise VoicedError(f"Cannot write {target}: {error.strerror}. Make room, or make it writable.") from error
+        raise VoicedError(f"Cannot write {target}: {error.strerror}. Make room, or make it writable.") from error
     return target
 
 

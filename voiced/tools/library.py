@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from voiced.audit.database import Database, open_database
+from voiced.evidence.overlap import ON_TOPIC, subject_words, topic_shares
+from voiced.lexicon.terms import lexicon
 from voiced.reading.document import Document
-from voiced.tools.keywords import MIN_RELEVANCE, all_pieces, relevance
 from voiced.tools.masking import masked
 
 FORMAT_VERSION = 1
@@ -19,10 +20,10 @@ CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY AUTOINCREMENT, url UNIQ
 CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, json);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, body, content='');
 """
-_KEPT = {"title", "issuer", "doc_number", "published_at", "site_name", "text", "sections"}
+_KEPT = {"title", "issuer", "doc_number", "published_at", "is_lapsed", "site_name", "text", "sections"}
 # SQLite's own tokenizers take a Chinese sentence for one word, or cannot find a word of two characters.
 _TERM = re.compile(r"(?=([\u3400-\u9fff]{2}))|(?<![a-z\d])([a-z\d]{1,5})")
-_MAX_TERMS = 16
+_MAX_TERMS = 24
 _CANDIDATES = 20
 
 
@@ -65,14 +66,20 @@ class Library:
         self._run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def search(self, topic: str, count: int = 3) -> list[tuple[Entry, Document]]:
-        query = " OR ".join(f'"{piece}"' for piece in sorted(all_pieces(topic))[:_MAX_TERMS])
+        """Of pages that are as much about the topic, the newer comes first."""
+        words = subject_words(topic)
+        official = (other for word in words for other in lexicon().official.get(word, ())[:1])
+        terms = _terms_in(" ".join([*words, *official]))[:_MAX_TERMS]
+        query = " OR ".join(f'"{term}"' for term in terms)
         best = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 8, 1) LIMIT ?"
         with self._database.lock:
             found = [self._load(number) for (number,) in (self._run(best, [query, _CANDIDATES]) if query else ())]
+        in_titles = topic_shares(topic, [entry.title for entry, _ in found])
+        in_pages = topic_shares(topic, [entry.title + document.text for entry, document in found])
         scored = [
-            (whole + relevance(topic, entry.title), entry.published_at or "", -at)
-            for at, (entry, document) in enumerate(found)
-            if (whole := relevance(topic, entry.title + document.text)) >= MIN_RELEVANCE
+            (in_page + in_titles[at], found[at][0].published_at or "", -at)
+            for at, in_page in enumerate(in_pages)
+            if in_page >= ON_TOPIC
         ]
         return [found[-at] for _, _, at in sorted(scored, reverse=True)[:count]]
 
@@ -91,17 +98,18 @@ class Library:
 
 
 def _terms(document: Document) -> list[str]:
+    return [" ".join(_terms_in(text)) for text in (document.title, document.text)]
+
+
+def _terms_in(text: str) -> list[str]:
     """Each term once: counting repeats would make the index several times as large and slow."""
-    return [
-        " ".join(dict.fromkeys(map("".join, _TERM.findall(text.casefold()))))
-        for text in (document.title, document.text)
-    ]
+    return list(dict.fromkeys(map("".join, _TERM.findall(text.casefold()))))
 
 
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _masked(inner) for name, inner in value.items()}
-    return value and masked(value)
+    return masked(value) if isinstance(value, str) else value
 
 
 @contextmanager

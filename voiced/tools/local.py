@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from voiced.audit.timeline import latest_requests
 from voiced.errors import VoicedError
 from voiced.tools.api import Context, Tool, tool
-from voiced.tools.keywords import keywords
 from voiced.tools.library import Library
 from voiced.tools.pages import Page, PageReader, page_of
 from voiced.tools.reminders import Reminder, Reminders
@@ -29,7 +28,7 @@ def local_tools(library: Library, reader: PageReader, reminders: Reminders, audi
     @_local
     async def search_library(context: Context, query: Query) -> Saved:
         """Search the pages that the user has saved. Works offline; say when a page was saved."""
-        found = await anyio.to_thread.run_sync(library.search, keywords(query) or query, abandon_on_cancel=True)
+        found = await anyio.to_thread.run_sync(library.search, query, abandon_on_cancel=True)
         pages = [page_of(document, entry.url, entry.fetched_at) for entry, document in found]
         for page in pages[:1]:
             page.excerpt = await reader.excerpt(page.document, context.permits.question)

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from voiced.audit.log import now
 from voiced.config import Config
 from voiced.errors import BlockedError, FetchError, VoicedError
+from voiced.evidence.ranker import Ranker
 from voiced.gateway.consent import Consent
 from voiced.reading.document import Document, Link
 from voiced.tools.api import Context, tool
-from voiced.tools.feed import read_feed
 from voiced.tools.library import Library
-from voiced.tools.passages import passages
+from voiced.tools.parsing import read_any
 from voiced.workers import in_worker
 
 ABSTRACT_CHARS = 200
@@ -34,13 +34,13 @@ class Page(BaseModel):
     source_url: str
     published_at: str | None
     fetched_at: str
+    excerpt: str | None = None  # early, since a result that is too long loses its end
     abstract: str | None = None
     sections: dict[str, str] | None = None
     tables: list[list[list[str]]] | None = None
     attachments: list[Link] | None = None
     next_page: str | None = None
     items: list[Link] | None = None
-    excerpt: str | None = None
     document: Document = Field(exclude=True)
 
 
@@ -60,15 +60,9 @@ def page_of(document: Document, url: str, fetched_at: str) -> Page:
     )
 
 
-def read_any(body: bytes, content_type: str, url: str) -> Document:
-    # Imported here, so that only the worker pays for the readers.
-    from voiced.reading.read import read
-
-    return read_feed(body, url) or read(body, content_type, url)
-
-
 class PageReader:
-    def __init__(self, config: Config, library: Library) -> None:
+    def __init__(self, config: Config, library: Library, ranker: Ranker) -> None:
+        self._ranker, self._has_model = ranker, bool(config.llm.base_url)
         self._lane, self._library = anyio.CapacityLimiter(1), library
         # A third of the context leaves room for the prompt, a search result and the answer.
         self.excerpt_chars = min(config.llm.context_tokens // 3, 6000)
@@ -98,13 +92,9 @@ class PageReader:
         excerpt = None if sections else await self.excerpt(document, context.permits.question)
         return page.model_copy(update={"sections": sections or None, "tables": tables or None, "excerpt": excerpt})
 
-    async def excerpt(self, document: Document, question: str) -> str:
-        arguments = document.text, question, self.excerpt_chars, list(document.sections.values())
-        return (
-            document.text
-            if len(document.text) <= self.excerpt_chars
-            else await in_worker(self._lane, passages, *arguments)
-        )
+    async def excerpt(self, document: Document, question: str) -> str | None:
+        """Only a model needs one. The built-in agent weighs all its pages together."""
+        return await self._ranker.excerpt(question, document, self.excerpt_chars) if self._has_model else None
 
     async def read(self, context: Context, url: str) -> Page:
         reply = await context.http.get(url)

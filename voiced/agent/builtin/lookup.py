@@ -1,75 +1,108 @@
-"""The built-in agent's lookup: the library, a search, and the best of up to three pages."""
+"""The built-in agent's lookup: the library, a search, and its best few pages, read side by side and weighed together."""
 
 import json
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from voiced.agent.rounds import Rounds, Workshop
 from voiced.agent.turn import Turn
-from voiced.errors import VoicedError
-from voiced.tools.keywords import MIN_RELEVANCE, relevance
+from voiced.errors import DeniedError, VoicedError
+from voiced.evidence.phrases import topic_of
+from voiced.evidence.question import Question
+from voiced.evidence.weighing import Evidence
+from voiced.gateway.consent import PAGES_PER_APPROVAL
+from voiced.language.asking import asking_in
 from voiced.tools.local import Saved
 from voiced.tools.pages import Page
 from voiced.tools.search.hits import Hits
 from voiced.tools.toolbox import Call
 
-MAX_PAGES = 3
-_SURE_TITLE = 0.7
+PAGES_AT_ONCE = 3
 _COVER_NOTE_CHARS = 150
+_QUERY_CHARS = 400
+
+
+@dataclass(frozen=True)
+class Found:
+    page: Page
+    evidence: Evidence
+    is_saved: bool = False
 
 
 class Lookup:
-    def __init__(self, workshop: Workshop, turn: Turn, topic: str) -> None:
-        self._workshop, self._turn, self._topic = workshop, turn, topic
+    def __init__(self, workshop: Workshop, turn: Turn, question: Question) -> None:
+        self._workshop, self._turn, self._question = workshop, turn, question
         self._rounds = Rounds(workshop, turn)
 
     @property
     def is_spent(self) -> bool:
         return self._rounds.spent
 
-    async def saved(self) -> tuple[Page | None, bool]:
-        """The library's best page, and whether it is plainly about the topic."""
-        if "search_library" not in self._workshop.toolbox.offered:
-            return None, False
-        found = await self._workshop.call(self._turn, "search_library", query=self._topic)
-        assert isinstance(found, Saved)
-        return next(((page, relevance(self._topic, page.title) >= _SURE_TITLE) for page in found.pages), (None, False))
+    async def find(self) -> Found | None:
+        """A saved page that answers spares the search. One that only comes close serves if the search does no better."""
+        saved = await self._weighed(await self._saved_pages(), is_saved=True)
+        wants_fresh = asking_in(self._turn.question).fresh.search(self._turn.question)
+        if saved and saved.evidence.match == "answer" and not wants_fresh:
+            return saved
+        try:
+            return await self._online() or saved
+        except VoicedError:
+            if not saved:
+                raise
+            return saved
 
-    async def online(self) -> Page | None:
-        """Raises if there was no page because a search or a fetch failed."""
-        for search in self._calls("search_public_info", {"query": self._turn.question[:400]}):
-            await self._rounds.run([search])
+    async def _weighed(self, pages: list[Page], *, is_saved: bool) -> Found | None:
+        if not pages:
+            return None
+        evidence = await self._workshop.ranker.weigh(self._question, [page.document for page in pages])
+        return None if evidence.match == "none" else Found(pages[evidence.page], evidence, is_saved)
+
+    async def _saved_pages(self) -> list[Page]:
+        if "search_library" not in self._workshop.toolbox.offered or not (topic := topic_of(self._question)):
+            return []
+        found = await self._workshop.call(self._turn, "search_library", query=topic)
+        assert isinstance(found, Saved)
+        return found.pages
+
+    async def _online(self) -> Found | None:
+        """The later hits are read only if the first leave doubt. Raises if the search or every fetch failed."""
+        (search,) = await self._run("search_public_info", [{"query": self._turn.question[-_QUERY_CHARS:]}])
         if not isinstance(search.result, Hits):
             raise search.error or VoicedError("The search was cut off.")
-        hits = [hit for hit in search.result.results if hit.bearing(self._topic) >= MIN_RELEVANCE]
+        unread = [hit.url for hit in search.result.results][:PAGES_PER_APPROVAL]
         pages: list[Page] = []
-        failure = None
-        for fetch in self._calls("fetch_page", *({"url": hit.url} for hit in hits[:MAX_PAGES])):
-            if self._rounds.spent or (pages and pages[-1].document.sections):
+        failures: list[VoicedError] = []
+        found = None
+        while unread and not self.is_spent and not (found and found.evidence.match == "answer"):
+            fetches = await self._run("fetch_page", [{"url": url} for url in unread[:PAGES_AT_ONCE]])
+            del unread[:PAGES_AT_ONCE]
+            failures += [fetch.error for fetch in fetches if fetch.error]
+            read = [fetch.result for fetch in fetches if isinstance(fetch.result, Page) and not fetch.result.items]
+            if read:
+                pages += await self._with_attachment(read, unread)
+                found = await self._weighed(pages, is_saved=False)
+            if any(isinstance(failure, DeniedError) for failure in failures):
                 break
-            await self._rounds.run([fetch])
-            failure = fetch.error or failure
-            if (
-                isinstance(page := fetch.result, Page)
-                and page.excerpt
-                and relevance(self._topic, page.title + page.excerpt) >= MIN_RELEVANCE
-            ):
-                pages.append(await self._with_attachment(page))
-        if failure and not pages:
-            raise failure
-        return max(pages, key=lambda page: bool(page.document.sections), default=None)
+        if failures and not pages:
+            raise failures[0]
+        return found
 
-    async def _with_attachment(self, page: Page) -> Page:
-        """A short notice often keeps its substance in an attachment."""
-        if not page.attachments or len(page.document.text) > _COVER_NOTE_CHARS or self._rounds.spent:
-            return page
-        await self._rounds.run(
-            [fetch := Call("attachment", "fetch_page", json.dumps({"url": page.attachments[0].url}))]
-        )
-        if not isinstance(attached := fetch.result, Page):
-            return page
-        return page.model_copy(update={"excerpt": attached.excerpt, "document": attached.document})
+    async def _with_attachment(self, pages: list[Page], unread: list[str]) -> list[Page]:
+        """A short notice often keeps its substance in an attachment. One is read, in place of the last hit."""
+        for at, page in enumerate(pages):
+            if page.attachments and len(page.document.text) <= _COVER_NOTE_CHARS and not self.is_spent:
+                del unread[-1:]
+                (fetch,) = await self._run("fetch_page", [{"url": page.attachments[0].url}])
+                if isinstance(fetch.result, Page):
+                    attached = fetch.result.document
+                    content = {"text": f"{page.document.text}\n{attached.text}", "sections": attached.sections}
+                    pages[at] = page.model_copy(update={"document": page.document.model_copy(update=content)})
+                break
+        return pages
 
-    def _calls(self, tool: str, *arguments: dict[str, str]) -> Iterator[Call]:
-        """One for each set of arguments, and then those that the user put off."""
-        yield from (Call(tool, tool, json.dumps(values)) for values in arguments)
-        yield from self._rounds.take_deferred()
+    async def _run(self, tool: str, arguments: list[dict[str, str]]) -> list[Call]:
+        """One round of calls, and then those that the user put off."""
+        calls = [Call(f"{tool}_{at}", tool, json.dumps(values)) for at, values in enumerate(arguments)]
+        await self._rounds.run(calls)
+        if again := self._rounds.take_deferred():
+            await self._rounds.run(again)
+        return list({call.signature: call for call in [*calls, *again]}.values())

@@ -1,53 +1,106 @@
-"""A page's own words as a spoken answer of about three sentences, and the rest when the user asks for it."""
+"""A page's own words as a spoken answer: the answer first, then its source, and the rest if the user asks for it."""
 
+import re
 from urllib.parse import urlsplit
 
+from voiced.agent.builtin.lookup import Found
 from voiced.agent.wording import dated, day, first_part, running_text
+from voiced.evidence.passages import Passage
+from voiced.evidence.question import Question
+from voiced.evidence.titles import short_title
+from voiced.evidence.weighing import Evidence
 from voiced.language import Language
-from voiced.tools.pages import Page
 
-_PART_CHARS = {"zh": 110, "en": 300}
-_PARTS_AT_ONCE = 3
+_PART_CHARS = {"zh": 220, "en": 600}
+_SECTIONS_AT_ONCE = 3
+_SITE_SUFFIX = re.compile("(?<=.{4})(?:门户|官方)?网站$")
 
 
 class Reading:
-    def __init__(self, page: Page, language: Language) -> None:
-        self.page = page
-        self._language, self._lines, self._part_chars = language, language.lines, _PART_CHARS[language.code]
-        self._labels = self._lines.sections
-        sections = page.document.sections
-        self._unsaid = {name: running_text(sections[name], language) for name in self._labels if name in sections}
-        if not self._unsaid:
-            self._unsaid[""] = running_text((page.excerpt or page.document.text).removeprefix(page.title), language)
+    """What has been read out of one page, and what is left."""
 
-    def opening(self, topic: str, asked: list[str], *, is_saved: bool) -> str:
-        page, lines = self.page, self._lines
-        site = page.site_name or page.issuer or urlsplit(page.source_url).hostname
-        when = dated(page.published_at, self._language)
-        about = lines.about.format(topic=topic) if topic else ""
-        saved = lines.saved_on.format(date=day(page.fetched_at, self._language)) if is_saved else ""
-        return about + lines.source.format(site=site, dated=when, title=page.title) + saved + self.sections(asked)
+    def __init__(self, found: Found, question: Question, language: Language) -> None:
+        self.page, self.question = found.page, question
+        self.said: Passage | None = None
+        self._found, self._language, self._lines = found, language, language.lines
+        self._part_chars = _PART_CHARS[language.code]
+        self._unsaid: list[str] = []
+        self._is_cut_short = False
 
-    def sections(self, asked: list[str]) -> str:
-        sections = self.page.document.sections
-        if not (found := [name for name in asked if name in sections]):
-            return self.more()
-        self._unsaid |= {name: running_text(sections[name], self._language) for name in found}
-        return self._say(found)
+    def opening(self, remark: str) -> str:
+        answer = self._quote(self._found.evidence)
+        return self._offering_more(answer + self._source() + remark)
+
+    def follow_up(self, evidence: Evidence) -> str:
+        return self._offering_more(self._quote(evidence))
 
     def more(self) -> str:
-        return self._say(list(self._unsaid)[:_PARTS_AT_ONCE]) if self._unsaid else self._lines.no_more
+        if not self._unsaid:
+            return self._lines.no_more
+        answer, rest = first_part("".join(self._unsaid), self._part_chars)
+        self._unsaid = [rest] if rest else []
+        self._is_cut_short = bool(rest)
+        return self._offering_more(answer)
 
-    def _say(self, names: list[str]) -> str:
-        answer = ""
-        for name in names:
-            said, rest = first_part(self._unsaid[name], self._part_chars * (2 if len(names) == 1 else 1))
-            # A guide's list of papers must not sound complete when it is not.
-            answer += self._labels.get(name, "") + (
-                said.rstrip("。；，.;, ") + self._lines.and_so_on if rest and name else said
-            )
-            if rest:
-                self._unsaid[name] = rest
-            else:
-                del self._unsaid[name]
-        return (answer + self._lines.offer_more * bool(self._unsaid)).strip()
+    def _quote(self, evidence: Evidence) -> str:
+        self._unsaid.clear()
+        self._is_cut_short = False
+        doubt = self._lines.closest if evidence.match == "closest" else ""
+        if evidence.is_overview:
+            return doubt + self._overview()
+        self.said = evidence.findings[0].passage
+        passages = [finding.passage for finding in evidence.quote]
+        # Items of one list share their lead-in.
+        firsts = {passage.lead_in: passage for passage in reversed(passages)}.values()
+        text = "".join(self._aloud(passage, with_lead_in=passage in firsts) for passage in passages)
+        answer = self._cut_to_size(text, self._part_chars)
+        self._unsaid += (self._aloud(passage, with_lead_in=False) for passage in evidence.following)
+        return doubt + answer
+
+    def _overview(self) -> str:
+        """A guide's sections, each in brief, or else the start of the page."""
+        sections = self.page.document.sections
+        if not sections:
+            text = running_text(self.page.document.text.removeprefix(self.page.title), self._language)
+            return self._cut_to_size(text, self._part_chars)
+        labelled = [
+            label + running_text(sections[name], self._language)
+            for name, label in self._lines.sections.items()
+            if name in sections
+        ]
+        answer = "".join(self._cut_to_size(text, self._part_chars // 2) for text in labelled[:_SECTIONS_AT_ONCE])
+        self._unsaid += labelled[_SECTIONS_AT_ONCE:]
+        self._is_cut_short = bool(self._unsaid)
+        return answer
+
+    def _aloud(self, passage: Passage, *, with_lead_in: bool) -> str:
+        items = (item.rstrip("。；;.，,、 ") for item in passage.items)
+        text = running_text(self._lines.item_break.join(items) or passage.text, self._language)
+        if not with_lead_in or not (lead_in := passage.lead_in.rstrip("：: ")):
+            return text
+        is_question = lead_in.endswith(("？", "?"))
+        return lead_in + self._language.space + text if is_question else lead_in + self._lines.label.format(label=text)
+
+    def _cut_to_size(self, text: str, max_chars: int) -> str:
+        """A list of papers must not sound complete when it is not."""
+        said, rest = first_part(text, max_chars)
+        if not rest:
+            return said
+        self._unsaid.append(rest)
+        self._is_cut_short = True
+        return said.rstrip("。；，.;, ") + self._lines.and_so_on
+
+    def _source(self) -> str:
+        page, lines = self.page, self._lines
+        site = _SITE_SUFFIX.sub("", page.site_name or page.issuer or urlsplit(page.source_url).hostname or "")
+        source = lines.source.format(
+            site=site, dated=dated(page.published_at, self._language), title=short_title(page.title)
+        )
+        if page.document.is_lapsed:
+            source += lines.lapsed
+        if self._found.is_saved:
+            source += lines.saved_on.format(date=day(page.fetched_at, self._language))
+        return source
+
+    def _offering_more(self, answer: str) -> str:
+        return answer + self._lines.offer_more if self._is_cut_short else answer.strip()

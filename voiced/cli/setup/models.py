@@ -7,8 +7,11 @@ from voiced import paths
 from voiced.cli.printing import print_json
 from voiced.config import Config
 from voiced.errors import VoicedError
+from voiced.evidence.models import fetch_reranker, wants_reranker
 from voiced.hearing.models import SIZES, model_folder
 from voiced.speech.models import fetch_voice
+
+_RERANKER = "reranker"
 
 
 def installed() -> dict[str, Path]:
@@ -26,14 +29,17 @@ def list_models(*, as_json: bool) -> None:
         else:
             print(f"{size / 1e6:6.0f} MB  {name}{'  (unfinished)' * is_unfinished}")
     if not as_json:
-        print(f"`voiced models fetch` gets what the config needs, or any of: {', '.join(SIZES)}.")
+        print(f"`voiced models fetch` gets what the config needs, or any of: {', '.join(SIZES)}, {_RERANKER}.")
 
 
 def fetch(config: Config, names: list[str]) -> None:
-    found = {
-        name: model_folder(name, config.language) for name in names or (config.stt.spotter_model, config.stt.model)
-    }
-    for name, folder in (found if names else found | fetch_voice(config)).items():
+    speech_models = names or [config.stt.spotter_model, config.stt.model]
+    found = {name: model_folder(name, config.language) for name in speech_models if name != _RERANKER}
+    if not names:
+        found |= fetch_voice(config)
+    if _RERANKER in names or (not names and wants_reranker(config)):
+        found[_RERANKER] = fetch_reranker()
+    for name, folder in found.items():
         print(f"{name}\t{folder}")
 
 

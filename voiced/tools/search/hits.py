@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from voiced.tools.keywords import bearing, relevance
-
 _OFFICIAL = re.compile(r"(?:^|\.)gov(?:\.[a-z]{2})?$")
+_ONE_PLACE = 0.25  # what a place in the search's own order is worth
 
 
 class Hit(BaseModel):
@@ -18,25 +17,23 @@ class Hit(BaseModel):
     published_at: str | None = None
     is_from_own_site: bool = Field(default=False, exclude=True)
 
-    def bearing(self, topic: str) -> float:
-        return bearing(topic, self.title, self.snippet or "")
-
 
 class Hits(BaseModel):
     results: list[Hit]
     note: str | None = None
 
 
-def ranked(hits: list[Hit], topic: str, place: str | None) -> list[Hit]:
-    """Of those that bear on the topic about equally, official sources come first, then local and recent ones."""
+def ranked(hits: list[Hit], place: str | None) -> list[Hit]:
+    """The search's own order, in which an official source gains two places, and a local or recent one about one."""
 
-    def score(hit: Hit) -> float:
+    def score(at: int, hit: Hit) -> float:
         is_official = hit.is_from_own_site or bool(_OFFICIAL.search(urlsplit(hit.url).hostname or ""))
         is_local = hit.is_from_own_site or bool(place and place.removesuffix("市") in hit.title + (hit.snippet or ""))
-        fit = hit.bearing(topic) + relevance(topic, hit.title)
-        return fit + 0.6 * is_official + 0.3 * is_local + 0.3 * _freshness(hit.published_at)
+        return 0.7 * is_official + 0.2 * is_local + 0.3 * _freshness(hit.published_at) - _ONE_PLACE * at
 
-    return sorted({hit.url: hit for hit in reversed(hits)}.values(), key=score)[::-1]
+    first_of_each = {hit.url: hit for hit in reversed(hits)}
+    in_order = [first_of_each[url] for url in dict.fromkeys(hit.url for hit in hits)]
+    return [hit for _, hit in sorted(enumerate(in_order), key=lambda placed: -score(*placed))]
 
 
 def _freshness(published_at: str | None) -> float:

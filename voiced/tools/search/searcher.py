@@ -1,4 +1,4 @@
-"""search_public_info: tries the user's sites, the search service and the feed in turn, until one has an answer."""
+"""search_public_info: tries the user's sites, the search service and the feed in turn, until one has a hit."""
 
 import functools
 import re
@@ -10,9 +10,10 @@ from pydantic import Field
 
 from voiced.config import Config
 from voiced.errors import DeferredError, DeniedError, FetchError, NoSourceError, RefusedError, VoicedError
+from voiced.evidence.phrases import phrases, place_for, topic_of
+from voiced.evidence.ranker import Ranker
 from voiced.gateway.addresses import parse_url
 from voiced.tools.api import Context, tool
-from voiced.tools.keywords import MIN_RELEVANCE, keywords, phrases, place_for
 from voiced.tools.pages import PageReader
 from voiced.tools.search.hits import Hit, Hits, ranked
 from voiced.tools.search.services import Service
@@ -27,7 +28,8 @@ _Provider = Callable[[str], Awaitable[list[Hit]]]
 
 
 class Searcher:
-    def __init__(self, config: Config, pages: PageReader) -> None:
+    def __init__(self, config: Config, pages: PageReader, ranker: Ranker) -> None:
+        self._ranker = ranker
         self._settings, self._home, self._pages = config.search, config.place, pages
         self._service = Service(config.search) if config.search.provider else None
         services = [self._service.site] if self._service else []
@@ -35,21 +37,23 @@ class Searcher:
         hosts = [*(site.host for site in services), *(parse_url(address).netloc.decode() for address in addresses)]
         # A city's search often lives on a sister host.
         hosts += [f"*.{host.removeprefix('www.')}" for host in hosts if host.startswith("www.") and host.count(".") > 2]
-        declared = tool(level="S2", hosts=hosts, leads_on=True, per_minute=60)(self.search_public_info)
+        # Each host's own pace and the task's budget bound it.
+        declared = tool(level="S2", hosts=hosts, leads_on=True, per_minute=None)(self.search_public_info)
         self.tool = replace(declared, services=services)
 
     async def search_public_info(self, context: Context, query: Query) -> Hits:
         """Search official public sites. Returns titles and addresses."""
-        topic, place = keywords(query) or query, place_for(query, self._home)
-        hits: list[Hit] = []
+        question = self._ranker.understand(query)
+        place = place_for(question.text, self._home)
+        if not (topic := topic_of(question)):
+            return Hits(results=[], note="The query names no subject to search for.")
         failures: list[VoicedError] = []
         providers = await self._providers(context, query, place)
         for provider in providers:
             try:
                 for phrase in phrases(topic):
-                    hits += [hit for hit in await provider(phrase) if await context.http.is_listed(hit.url)]
-                    if any(hit.bearing(topic) >= MIN_RELEVANCE for hit in hits):
-                        return self._report(context, ranked(hits, topic, place), failures)
+                    if hits := [hit for hit in await provider(phrase) if await context.http.is_listed(hit.url)]:
+                        return self._report(context, ranked(hits, place), failures)
             except (DeniedError, DeferredError):
                 raise
             except (RefusedError, FetchError) as error:
@@ -57,9 +61,9 @@ class Searcher:
         if not providers:
             raise NoSourceError(f"There is nothing to search. {ADD_A_SOURCE}")
         # "Nothing was found" would not be true while a source that might have known was out of reach.
-        if failures and not hits:
+        if failures:
             raise failures[0]
-        return self._report(context, ranked(hits, topic, place), failures)
+        return self._report(context, [], failures)
 
     async def _providers(self, context: Context, query: str, place: str | None) -> list[_Provider]:
         source = functools.partial(Source, pages=self._pages, context=context)

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
+import anyio
+
 from voiced.errors import DeferredError, DeniedError, FetchError, RefusedError
+from voiced.evidence.overlap import ON_TOPIC, topic_shares
 from voiced.gateway.addresses import parse_url
 from voiced.gateway.sites import SiteList
 from voiced.reading.document import Document, Link
 from voiced.tools.api import Context
-from voiced.tools.keywords import MIN_RELEVANCE, bearing
 from voiced.tools.pages import PageReader
 from voiced.tools.search.hits import Hit
 
@@ -32,10 +34,12 @@ class Source:
             if not (links := await self._browse(self._front, phrase)) and not self._search_url:
                 return []
         elif self._front:
-            links = _bearing(self._front.items, phrase)
+            links = await _on_topic(self._front.items, phrase)
         if not links and self._search_url:
             try:
-                links = (await self._read(self._search_url.replace(QUERY, quote(phrase, safe="")))).items
+                found = await self._read(self._search_url.replace(QUERY, quote(phrase, safe="")))
+                # A page that says "no results" still has lists on it.
+                links = await _on_topic(found.items, phrase)
             except (DeniedError, DeferredError):
                 raise
             except (RefusedError, FetchError):
@@ -49,12 +53,13 @@ class Source:
 
     async def _browse(self, front: Document, phrase: str) -> list[Link]:
         """The page's own items, or else those of the section that is named most like the phrase."""
-        if links := _bearing(front.items, phrase):
+        if links := await _on_topic(front.items, phrase):
             return links
-        for column in [column for column in _bearing(front.columns, phrase)[:1] if await self._may_read(column.url)]:
+        likeliest = (await _on_topic(front.columns, phrase))[:1]
+        for column in [column for column in likeliest if await self._may_read(column.url)]:
             with suppress(FetchError):
                 section = await self._read(column.url)
-                return _bearing(section.items, phrase) if section.items else [column]
+                return await _on_topic(section.items, phrase) if section.items else [column]
         return []
 
     async def _may_read(self, address: str) -> bool:
@@ -71,6 +76,12 @@ def home_of(source: str) -> str:
     return urlsplit(source)._replace(path="/", query="").geturl() if QUERY in source else source
 
 
-def _bearing(links: list[Link], phrase: str) -> list[Link]:
-    scored = [(bearing(phrase, link.title), link) for link in links]
-    return [link for score, link in sorted(scored, key=lambda entry: -entry[0]) if score >= MIN_RELEVANCE]
+async def _on_topic(links: list[Link], phrase: str) -> list[Link]:
+    """The best first. A title is short, so one that the phrase covers counts as well as one that covers the phrase."""
+
+    def sift() -> list[Link]:
+        shares = topic_shares(phrase, [link.title for link in links])
+        scores = [max(share, *topic_shares(link.title, [phrase])) for share, link in zip(shares, links, strict=True)]
+        return [links[at] for at in sorted(range(len(links)), key=lambda at: -scores[at]) if scores[at] >= ON_TOPIC]
+
+    return await anyio.to_thread.run_sync(sift, abandon_on_cancel=True)

@@ -31,6 +31,7 @@ function answer([task, queued]) {
     h("h3", null, task.question),
     h("p.answer", null, task.answer),
     task.error && h("p.dim", null, task.error),
+    task.advice && h("p.dim", null, task.advice),
     task.sources.length > 0 &&
       h(
         "ul",

@@ -1,0 +1,1 @@
+"""The words of public services: their names, the official words for spoken ones, and how they sound."""

@@ -1,0 +1,126 @@
+"""Corrects a transcript's homophones: 天和驱 is 天河区, and 工租房 is 公租房.
+
+A stretch of the text is respelled as a known word that sounds the same, but only if the text then falls into fewer
+words. A mishearing leaves loose characters behind, and rightly written text does not, so typed text stays as it is.
+"""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from pypinyin import Style, lazy_pinyin
+
+from voiced.language.asking import MANDARIN
+from voiced.lexicon.terms import lexicon
+from voiced.lexicon.words import is_chinese, words_of
+
+_LONGEST_WORD = 8
+_UNMISTAKABLE = 4  # syllables; this many hardly ever sound alike by chance
+_REACH = 4  # characters on each side that could share a word with the stretch
+_ENOUGH_SPELLINGS = 50
+# What southern accents merge: zh and z, n and l, -ng and -n.
+_SLURRED = re.compile("(?<=^[zcs])h|(?<=n)g$")
+
+Spelling = Callable[[str], str | None]  # the known way to write what sounds like this
+
+
+class _SoundCodes(dict[int, str]):
+    """A table for `str.translate` that gives all the characters of one toneless syllable the same code."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._codes: dict[str, str] = {}
+
+    def __missing__(self, number: int) -> str:
+        character = chr(number)
+        self[number] = self.of_syllable(lazy_pinyin(character)[0]) if is_chinese(character) else character
+        return self[number]
+
+    def of_syllable(self, syllable: str) -> str:
+        blurred = re.sub("^n", "l", _SLURRED.sub("", syllable))
+        return self._codes.setdefault(blurred, chr(0xE000 + len(self._codes)))
+
+
+_CODES = _SoundCodes()
+
+
+def sound_of(text: str) -> str:
+    """A string of the same length, which is equal for texts that sound alike."""
+    return text.translate(_CODES)
+
+
+@functools.lru_cache(8)
+def term_spelling(place: str | None = None, own_terms: tuple[str, ...] = ()) -> Spelling:
+    """Knows the lexicon, the user's own terms, and their place with its districts. It takes a moment to build."""
+    known = lexicon()
+    home = place.removesuffix("市") if place else ""
+    places = [home, f"{home}市", *(f"{part}{kind}" for part in known.parts.get(home, ()) for kind in ("", "区"))]
+    spoken = [word for word in known.official if len(word) > 2]
+    by_sound = {}
+    # Of two that sound alike, the later wins.
+    for term in filter(is_chinese, [*spoken, *sorted(known.terms), *sorted(known.services), *places, *own_terms]):
+        # A character's usual reading may not be the one that it has in this word: 长护险.
+        by_sound["".join(map(_CODES.of_syllable, lazy_pinyin(term)))] = term
+        by_sound[sound_of(term)] = term
+    return lambda heard: heard if heard in known.words else by_sound.get(sound_of(heard))
+
+
+def page_spelling(texts: Iterable[str]) -> Spelling:
+    """Knows every stretch of these texts, and takes the commonest of those that sound alike."""
+    text = "\n".join(texts)
+    sounds = sound_of(text)
+
+    def spelling(heard: str) -> str | None:
+        wanted = sound_of(heard)
+        found: Counter[str] = Counter()
+        at = sounds.find(wanted)
+        while at >= 0 and found.total() < _ENOUGH_SPELLINGS:
+            found[text[at : at + len(heard)]] += 1
+            at = sounds.find(wanted, at + 1)
+        return None if not found else heard if heard in text else found.most_common(1)[0][0]
+
+    return spelling
+
+
+def respelled(text: str, spelling: Spelling) -> str:
+    """The longest stretches are tried first, and each character changes at most once."""
+    is_settled = [not is_chinese(character) for character in text]
+    for length in range(_LONGEST_WORD, 1, -1):
+        for start in range(len(text) - length + 1):
+            end = start + length
+            if any(is_settled[start:end]) or not (known := spelling(text[start:end])):
+                continue
+            if known == text[start:end] or _reads_better(text, start, known):
+                text = text[:start] + known + text[end:]
+                is_settled[start:end] = [True] * length
+    return text
+
+
+def _reads_better(text: str, start: int, known: str) -> bool:
+    end = start + len(known)
+    heard, before, after = text[start:end], text[max(start - _REACH, 0) : start], text[end : end + _REACH]
+    as_heard, as_known = words_of(before + heard + after), words_of(before + known + after)
+    changed = {old for old, new in zip(heard, known, strict=True) if old != new}
+    if known not in as_known:
+        return len(known) >= _UNMISTAKABLE and _loose(as_known) < _loose(as_heard) - 1
+    if len(known) >= _UNMISTAKABLE:
+        return _loose(as_known) < _loose(as_heard) or not _spoils_a_term(as_heard, as_known)
+    # Small words are loose characters too, and with a neighbour they sound like many a term: 医保吗 is not 医保码.
+    is_grammar = changed <= MANDARIN.function_words and known not in lexicon().places
+    is_close = len(known) > 2 or _syllables(heard, Style.NORMAL) == _syllables(known, Style.NORMAL)
+    is_close &= len(changed) < len(known) or len(known) > 2 or _syllables(heard) == _syllables(known)
+    return len(as_known) < len(as_heard) and is_close and not is_grammar
+
+
+def _spoils_a_term(as_heard: list[str], as_known: list[str]) -> bool:
+    """租房补贴 sounds like 住房补贴, and is as good a term."""
+    return any(word in lexicon().words and word not in "".join(as_known) for word in as_heard)
+
+
+def _loose(words: list[str]) -> int:
+    return sum(len(word) == 1 for word in words)
+
+
+def _syllables(text: str, style: Style = Style.TONE3) -> list[str]:
+    return lazy_pinyin(text, style)
