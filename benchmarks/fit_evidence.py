@@ -13,12 +13,16 @@ import numpy as np
 
 from benchmarks.saved_pages import OPENING_CHARS, SavedPages, holds, rows
 from voiced.agent.builtin.lookup import PAGES_AT_ONCE
+from voiced.evidence.models import fetch_reranker
 from voiced.evidence.phrases import phrases, topic_of
 from voiced.evidence.question import parse_question
+from voiced.evidence.reranker import Reranker
 from voiced.evidence.shortlist import Shortlist
 from voiced.evidence.weighing import SURE, WEIGHTS_FILE, WORTH_SAYING, doubt_signals, in_order, quote_from
 
+OWN = Path(__file__).with_name("questions")
 FOLDS = 4
+NEWTON_STEPS = 25
 RANKING_DECAY = 0.3  # these pull each weight toward 0
 DOUBT_DECAY = 0.3
 
@@ -27,6 +31,7 @@ DOUBT_DECAY = 0.3
 class Case:
     row: dict
     fold: int
+    documents: list
     shortlist: Shortlist
 
     @property
@@ -43,15 +48,17 @@ def table(signals, names):
 def fit_choice(choices, decay):
     """Conditional logistic regression: each choice is a table of signals, and which of its rows are right."""
     weights = np.zeros(choices[0][0].shape[1])
-    for _ in range(25):
-        slope, curve = decay * weights, decay * np.eye(len(weights))
+    for _ in range(NEWTON_STEPS):
+        slope = decay * weights
+        spreads = []
         for signals, right in choices:
             scores = signals @ weights
             shares = np.exp(scores - scores.max()) + 1e-12
             mean = np.average(signals, axis=0, weights=shares)
             slope = slope + mean - np.average(signals[right], axis=0, weights=shares[right])
-            curve += (signals - mean).T * (shares / shares.sum()) @ (signals - mean)
-        step = np.linalg.solve(curve, slope)
+            spreads.append((signals - mean) * np.sqrt(shares / shares.sum())[:, None])
+        spread = np.concatenate(spreads)
+        step = np.linalg.solve(spread.T @ spread + decay * np.eye(len(weights)), slope)
         weights -= step / max(1, np.abs(step).max())
     return weights
 
@@ -102,27 +109,28 @@ def fit_and_report(method, cases, by_fold):
 
 
 def _kind(row):
-    return "follow-ups" if "follow_up" in row else "questions" if row["file"] else "without an answer"
+    asked = "follow-ups" if "follow_up" in row else "questions" if row["file"] else "questions without an answer"
+    return f"{asked} on {row['pages']} pages"
 
 
-def cases_of(all_rows, pages):
+def cases_of(all_rows, sites):
     files = sorted({row["file"] for row in all_rows if row["file"]})
     folds = [files.index(row["file"]) % FOLDS if row["file"] else at % FOLDS for at, row in enumerate(all_rows)]
     cases = []
     for row, fold in zip(all_rows, folds, strict=True):
-        question = parse_question(row["question"])
-        names = [row["file"]] if "follow_up" in row else pages.search(phrases(topic_of(question))[0])[:PAGES_AT_ONCE]
-        if names:
-            cases.append(Case(row, fold, Shortlist.of(question, [pages.documents[name] for name in names])))
+        question, pages = parse_question(row["question"]), sites[row["pages"]]
+        hits = pages.search(phrases(topic_of(question))[0])[:PAGES_AT_ONCE]
+        if documents := [pages.documents[name] for name in ([row["file"]] if "follow_up" in row else hits)]:
+            cases.append(Case(row, fold, documents, Shortlist.of(question, documents)))
     return cases
 
 
-def follow_up(case, pages, weights, model):
+def follow_up(case, weights, model):
     """After the answer that voiced itself would have given."""
     first = case.shortlist.best(case.shortlist.scores(weights["words"])).read_by(model)
     said = first.best(first.scores(weights["model"])).candidates[0].passage
     question = parse_question(case.row["follow_up"]).following(first.question)
-    return replace(case, shortlist=Shortlist.of(question, [pages.documents[case.row["file"]]], said))
+    return replace(case, shortlist=Shortlist.of(question, case.documents, said))
 
 
 def read_by_model(cases, by_fold, model):
@@ -130,25 +138,24 @@ def read_by_model(cases, by_fold, model):
     return [replace(case, shortlist=shortlist.read_by(model)) for case, shortlist in zip(cases, best, strict=True)]
 
 
-def fit(pages, all_rows, model):
-    cases = cases_of(all_rows, pages)
+def fit(real_pages, more_files, model):
+    """The two sets of pages are searched apart, since one may answer what was meant to have no answer in the other."""
+    sites = {"real": SavedPages(real_pages), "invented": SavedPages(OWN / "invented")}
+    files = {"real": [*sorted(OWN.glob("*.jsonl")), *more_files], "invented": sorted(OWN.glob("invented/*.jsonl"))}
+    cases = cases_of([row | {"pages": name} for name in sites for row in rows(*files[name])], sites)
     questions = [case for case in cases if "follow_up" not in case.row]
     by_fold = fold_weights(questions)
     read = read_by_model(questions, by_fold, model)
     first = {"words": fit_ranking(questions), "model": fit_ranking(read)}
-    follow_ups = [follow_up(case, pages, first, model) for case in cases if "follow_up" in case.row]
+    follow_ups = [follow_up(case, first, model) for case in cases if "follow_up" in case.row]
 
     by_fold = fold_weights(questions + follow_ups)
     weights = fit_and_report("words", questions + follow_ups, by_fold)
     read += read_by_model(follow_ups, by_fold, model)
     weights |= fit_and_report("model", read, fold_weights(read))
-    rounded = {part: {name: round(value, 2) for name, value in named.items()} for part, named in weights.items()}
+    rounded = {part: {name: round(value, 3) for name, value in named.items()} for part, named in weights.items()}
     WEIGHTS_FILE.write_text(json.dumps(rounded, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    from voiced.evidence.models import fetch_reranker
-    from voiced.evidence.reranker import Reranker
-
-    own = Path(__file__).with_name("questions")
-    fit(SavedPages(sys.argv[1]), rows(*sorted(own.glob("*.jsonl")), *sys.argv[2:]), Reranker(fetch_reranker()))
+    fit(sys.argv[1], sys.argv[2:], Reranker(fetch_reranker()))

@@ -22,8 +22,8 @@ def holds(text, facts, within=None):
 class SavedPages:
     """Searched by SQLite's BM25 over pairs of characters. Like a real engine, it always has a best guess."""
 
-    def __init__(self, *folders):
-        self.files = {file.name: file for folder in folders for file in sorted(Path(folder).glob("*.html"))}
+    def __init__(self, folder):
+        self.files = {file.name: file for file in sorted(Path(folder).glob("*.html"))}
         self.documents = {name: read(file.read_bytes(), "text/html", "") for name, file in self.files.items()}
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
         self._index.execute("CREATE VIRTUAL TABLE pages USING fts5(name UNINDEXED, title, body)")

@@ -70,7 +70,7 @@ def audit(event=None):
 class Typed:
     def __init__(self, config, assistant):
         self.brake, self.tasks, self.approvals = assistant.brake, assistant.tasks, assistant.approvals
-        self.reminders, self.toolbox = assistant.reminders, assistant.toolbox
+        self.reminders, self.toolbox, self.ranker = assistant.reminders, assistant.toolbox, assistant.ranker
         self._questions = TypedQuestions(config, assistant.tasks, assistant.asides, assistant.tasks.stop)
 
     async def ask(self, text="居住证怎么办理", allow=(), confirm=None):

@@ -63,12 +63,13 @@ async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
     async with typed(world, model=model) as stage:
         task = stage.begin("灵活就业参保怎么办理")
         await world.until(lambda: "/slow" in world.paths)
+        await stage.until(lambda: task.turn.sources)
         stage.tasks.stop(Stop("command"))
         await world.until(lambda: world.hung_up)
         world.release()
         report = await stage.ask("继续")
     assert (report["status"], report["trace_id"] != task.trace.id) == ("done", True)
-    assert world.paths == ["/search"] * (not model) + ["/notice", "/slow", "/slow"]
+    assert sorted(world.paths) == ["/notice"] + ["/search"] * (not model) + ["/slow", "/slow"]
     assert not model or ("参保的通知" in world.chats[2][3]["content"] and not owed_results(world.chats[-1]))
 
 

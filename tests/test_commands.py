@@ -23,7 +23,8 @@ def test_the_demo_tells_its_story():
     result = voiced("demo", env={**os.environ, "COLUMNS": "250"})
     assert result.returncode == 0, result.stderr
     answered, stopped = result.stdout.split("2. The same question")
-    assert all(words in answered for words in ("approved", "示例市人社局", "年满十六周岁", "本人身份证", "五个工作日"))
+    assert all(words in answered for words in ("approved", "示例市人社局", "每月25日前"))
+    assert "外地" not in next(line for line in answered.splitlines() if "GET /search" in line)
     assert "hung up" in stopped
     assert "guide.html" not in stopped
 
@@ -44,7 +45,7 @@ def test_ask_alone_and_its_timeline(world):
     write_config(world, model=False)
     world.finds(("/guide", "灵活就业参保办理指南"))
     (report,) = json_lines(voiced("ask", "灵活就业参保怎么办理", "--json"))
-    assert (report.keys(), report["status"]) == ({"status", "answer", "trace_id", "sources"}, "done")
+    assert (report.keys(), report["status"]) == ({"status", "answer", "trace_id", "sources", "match"}, "done")
     with next(paths.audit_folder().iterdir()).open("a") as log:
         log.write('{"event": "input", "tra')
     assert f"GET {world.url}/guide: done, 200" in voiced("log").stdout

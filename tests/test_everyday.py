@@ -15,6 +15,7 @@ from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import find_time
 from voiced.audit.store import open_store
 from voiced.events import Cleared, Draft, Heard, Onset
+from voiced.language import MANDARIN
 from voiced.tools.reminders import Reminders
 
 pytestmark = pytest.mark.anyio
@@ -247,7 +248,7 @@ async def test_weather_and_its_follow_ups(world):
         assert await stage.answer("示例") == "示例市今天晴，-3到8度。现在5度。"
         assert await stage.answer("明天呢？") == "示例市明天中雨，3到9度。降水概率80%。"
         assert await stage.answer("后天示例会下雨吗") == "还没有那一天的预报。"
-        assert "需要大模型" in await stage.answer("你是谁")
+        assert await stage.answer("你是谁") == MANDARIN.lines.small_talk
     assert world.paths == ["/places", "/forecast", "/forecast", "/forecast"]
     assert "latitude=23.1&" in world.requests[1].target
 

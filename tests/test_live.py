@@ -84,7 +84,7 @@ async def test_the_guide_the_policy_table_and_the_name_list_by_voice_on_the_demo
         ) as stage:
             tasks, search = stage.daemon.assistant.tasks, calls(("search_public_info", {"query": "灵活就业参保"}))
             assert (
-                "年满十六周岁"
+                "每月25日前"
                 in (await ask("question", search, calls(("fetch_page", {"url": site.url + GUIDE_PATH}))))[0]
             )
             assert (await ask("table", calls(("make_table", {"topic": "政策文件", "days": 31}))))[1] == [8, 9]

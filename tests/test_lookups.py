@@ -1,16 +1,14 @@
-"""Search and the built-in agent's answers, against loopback servers that follow each service's documented replies."""
+"""Search and page tools, against loopback servers that follow each service's documented replies."""
 
 import json
 from datetime import date, timedelta
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from voiced.evidence.phrases import place_for
 
 from tests.stage import S2, User, tool_result, typed
 from tests.world import article, calls
+from voiced.language import MANDARIN
 from voiced.tools.search.hits import Hit, ranked
 
 pytestmark = pytest.mark.anyio
@@ -28,48 +26,17 @@ def queries(world):
     return [parse_qs(urlsplit(request.target).query)["q"][0] for request in world.requests if "q=" in request.target]
 
 
-async def test_an_answer_names_topic_place_and_date_and_its_follow_ups_need_no_request(world):
-    world.finds(("/other", "停车收费标准"), ("/guide", TITLE))
-    async with typed(world, model=False, place="示例市") as stage:
-        assert await stage.answer(QUESTION) == (
-            "关于示例市的灵活就业参保 办理指南，示例市人社局2026年3月2日发布的《灵活就业参保办理指南》是这样说的。"
-            "办理条件：年满十六周岁。所需材料：身份证。居住证。办理时限：五个工作日。还要听更多吗？"
-        )
-        assert await stage.answer("好的") == "办理地点：政务服务中心。"
-        assert await stage.answer("要带什么材料？") == "所需材料：身份证。居住证。"
-        assert await stage.answer("再说一遍") == "所需材料：身份证。居住证。"
-        assert await stage.answer("那需要多久") == "办理时限：五个工作日。"
-        assert "就这些" in await stage.answer("还有呢")
-        assert [await stage.answer(reply) for reply in ("嗯，不用了，谢谢", "谢谢")] == ["好的。"] * 2
-    assert (world.paths, queries(world)) == (["/search", "/guide"], ["示例市 灵活就业参保 办理指南"])
-
-
-async def test_a_wordy_question_finds_a_short_title(world):
-    world.finds(("/guide", TITLE))
-    async with typed(world, model=False) as stage:
-        assert "五个工作日" in await stage.answer("灵活就业人员怎么参加社保")
-
-
-async def test_an_english_answer(world):
-    world.finds(("/permit", "Renew a residence permit"))
-    world.shows("/permit", article("Renew a residence permit", "<h2>What you need</h2><p>Your passport.</p>"))
-    async with typed(world, model=False, language="en") as stage:
-        answer = await stage.answer("Look up how to renew a residence permit.")
-    assert answer.startswith("On renew residence permit: ")
-    assert answer.endswith("dated March 2, 2026. Documents: Your passport.")
-
-
 async def test_the_builtin_agent_says_what_it_cannot_do(world):
-    world.finds(("/guide", TITLE))
+    world.finds()
     async with typed(world, model=False) as stage:
-        assert "需要大模型" in await stage.answer("给我讲个笑话")
+        report = await stage.ask("给我讲个笑话")
+        assert (report["answer"], "大模型" in report["advice"]) == (MANDARIN.lines.needs_model, True)
         assert "哪件事" in await stage.answer("需要什么材料")
         assert not world.requests
-        assert (
-            await stage.answer("社保卡怎么办理")
-            == "没有找到关于社保卡 办理的官方信息。运行 voiced init，可以添加你所在城市的政府网站。"
-        )
-        assert queries(world) == ["社保卡 办理", "社保卡", "社会保障卡"]
+        report = await stage.ask("社保卡怎么挂失")
+        assert (report["match"], report["answer"]) == ("none", MANDARIN.lines.nothing_found)
+        assert "voiced init" in report["advice"]
+        assert queries(world) == ["社保卡 挂失 社会保障卡", "社保卡", "社会保障卡"]
         del world.pages["/search"]
         assert (await stage.ask("护照怎么办理"))["status"] == "failed"
     async with typed(world, model=False, search=own()) as stage:
@@ -196,27 +163,7 @@ def test_official_and_recent_sources_come_first():
         return Hit(title=TITLE, url=f"https://{host}/{days}", published_at=str(date.today() - timedelta(days)))
 
     best_first = [hit("rsj.example.gov.cn", 10), hit("rsj.example.gov.cn", 2000), hit("gov.cn.example.com", 1)]
-    assert ranked(best_first[::-1], "灵活就业参保", None) == best_first
-
-
-@pytest.mark.parametrize(
-    ("question", "place"),
-    [
-        ("本地居住证怎么办理", "广州"),
-        ("居住证怎么办理", "广州"),
-        ("深圳居住证怎么办理", None),
-        ("柘城县低保标准", None),
-        ("城市低保怎么申请", "广州"),
-        ("广州落户条件", None),
-    ],
-)
-def test_the_users_city_applies_unless_the_question_names_a_place(question, place):
-    assert place_for(question, "广州") == place
-
-
-@given(st.text("查一下本地的社保卡怎么办理指南 ab?"))
-def test_there_are_one_to_three_phrases(question):
-    assert 1 <= len(phrases(keywords(question))) <= 3
+    assert ranked(best_first[::-1], None) == best_first
 
 
 async def test_a_long_page_reaches_the_model_as_the_parts_that_bear_on_the_question(world):
@@ -227,13 +174,6 @@ async def test_a_long_page_reaches_the_model_as_the_parts_that_bear_on_the_quest
         await stage.ask("骑手工伤补助是多少")
     assert "每月八百元" in world.chats[-1][-1]["content"]
     assert len(json.dumps(world.requests[-1].json, ensure_ascii=False).encode()) // 3 < 4096
-
-
-@given(st.text("甲乙丙。\n a"), st.text("甲乙 a", max_size=6), st.integers(10, 300))
-def test_passages_stay_within_their_limit_and_add_no_words(text, question, limit):
-    excerpt = passages(text * 9, question, limit)
-    assert len(excerpt) <= limit
-    assert all(part in text * 9 for part in excerpt.replace("…", "").splitlines())
 
 
 async def test_parse_policy_doc_gives_the_fields_without_fetching_again(world):

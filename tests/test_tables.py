@@ -13,6 +13,7 @@ from tests.documents import pdf
 from tests.stage import S2, User, audit, scripted, typed
 from tests.world import STALL, article, calls
 from voiced.agent.builtin.table_requests import table_request
+from voiced.gateway.addresses import WRITTEN_ADDRESS
 from voiced.language import MANDARIN
 from voiced.tools import sheets
 
@@ -85,6 +86,24 @@ async def test_more_documents_than_were_shown_are_asked_about_again(world, secon
     assert ("可能还有更多" in report["answer"]) == (second == "n")
 
 
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "make a table of recent policies",
+        "make a table of last month's notices",
+        "把近期的政策整理成表格",
+        "把最近出台的文件做成表格",
+        "把最近的通知整理成表格",
+    ],
+)
+async def test_everyday_wordings_fill_a_table_from_a_mandarin_site(world, wording):
+    settings, rows = city(world, 3, per_page=2)
+    world.lists("/gs", "公示公告", [(f"/doc{at}", row[0], row[3]) for at, row in enumerate(rows)])
+    async with typed(world, model=False, **settings) as stage:
+        report = await stage.ask(wording, allow=["127.0.0.1"])
+    assert saved(report)[1:4] == rows
+
+
 async def test_nothing_leaves_before_the_plan_is_approved(world):
     settings, _ = city(world, 3)
     async with typed(world, model=False, **settings) as stage:
@@ -135,7 +154,8 @@ async def test_the_latest_name_list(world, is_attached):
 
 async def test_without_a_source_it_says_how_to_add_one(world):
     async with typed(world, model=False) as stage:
-        assert "voiced init" in await stage.answer(NAMES)
+        report = await stage.ask(NAMES)
+    assert ("voiced init" in report["advice"], "voiced init" in report["answer"]) == (True, False)
 
 
 async def test_by_voice_the_question_names_pages_and_time_and_progress_does_not_end_the_task(world):
@@ -161,7 +181,16 @@ async def test_by_voice_the_question_names_pages_and_time_and_progress_does_not_
         ("把近两周的人才政策做成一个表格", ("人才政策", "documents", 14, None)),
         ("把最近半年的通知公告汇总成表", ("通知公告", "documents", 183, None)),
         ("把最新的三十篇政策文件导出成表格", ("政策文件", "documents", None, 30)),
-        ("Make a table of last month's notices.", ("notices", "documents", 31, None)),
+        ("Make a table of last month's notices.", ("notices", "documents", 30 + date.today().day, None)),
+        ("把上个月的通知做成表格", ("通知", "documents", 30 + date.today().day, None)),
+        ("make a table of recent policies", ("policies", "documents", None, None)),
+        (
+            "Put this week’s newly published notices in a spreadsheet",
+            ("notices", "documents", date.today().weekday() or 1, None),
+        ),
+        ("把近期的政策整理成表格", ("政策", "documents", None, None)),
+        ("把最近出台的政策文件做成表格", ("政策文件", "documents", None, None)),
+        ("帮我把这几天新发布的人才政策汇总成表", ("人才政策", "documents", 3, None)),
         (NAMES, ("公示名单", "names", None, None)),
         ("参保登记表在哪里下载", None),
         ("申请材料列表有哪些", None),
@@ -229,4 +258,4 @@ async def test_an_impossible_count_is_not_blamed_on_the_site(world):
 
 @pytest.mark.parametrize("sentence", ["Read {}.", "Is it on {}?", "See ({}), please", "看一下{}。", '"{}"', "{}"])
 def test_an_address_ends_before_the_sentences_punctuation(sentence):
-    assert address_in(sentence.format(address := "https://www.gov.cn/a.htm?b=1,2")) == address
+    assert WRITTEN_ADDRESS.search(sentence.format(address := "https://www.gov.cn/a.htm?b=1,2"))[0] == address

@@ -17,8 +17,13 @@ _SECTIONS = {
     "documents": ("政策文件", "规范性文件", "政策法规", "最新政策", "文件", "政策", "policies", "documents"),
     "names": ("公示", "名单", "公告", "notices"),
 }
+# Other sections that may be asked for, by what people call them. A Mandarin site is asked about in English too.
+_NOTICES = re.compile("通知|公告|公示|notice|announcement", re.IGNORECASE)
+_NOTICE_SECTIONS = ("通知", "公告", "公示", "notice", "announcement")
 _LIST_WORDS = re.compile(
-    r"规范性|政策|法规|文件|通知|公告|公示|名单|最新|\b(?:polic\w+|documents?|notices?|lists?|names?|latest)\b", re.I
+    r"规范性|政策|法规|文件|通知|公告|公示|名单|最新|最近|近期"
+    r"|\b(?:polic\w+|regulations?|documents?|notices?|announcements?|lists?|names?|latest|recent)\b",
+    re.IGNORECASE,
 )
 
 
@@ -26,12 +31,10 @@ class Lists:
     def __init__(self, workshop: Workshop, turn: Turn, kind: str, topic: str) -> None:
         self._workshop, self._turn, self._kind = workshop, turn, kind
         self._subject = " ".join(_LIST_WORDS.sub(" ", topic).split())
-        asked_for = "".join(_LIST_WORDS.findall(topic)).replace("最新", "").casefold()
-        is_other_section = kind == "documents" and re.search("通知|公告|公示|notice", asked_for)
-        self._sections = (
-            *filter(None, [asked_for]),
-            *(re.findall("通知|公告|公示|notice", asked_for) if is_other_section else _SECTIONS[kind]),
-        )
+        asked_for = re.sub("最新|最近|近期|latest|recent", "", "".join(_LIST_WORDS.findall(topic)).casefold())
+        notices = _NOTICES.findall(asked_for) if kind == "documents" else []
+        usual = (*notices, *_NOTICE_SECTIONS) if notices else _SECTIONS[kind]
+        self._sections = (asked_for, *usual) if asked_for else usual
 
     async def read(self, url: str) -> Page:
         self._turn.permits.note_addresses([url])

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from voiced.demo.guide import guide
+
 SLOW_PATH = "/notice.html"
 GUIDE_PATH = "/guide.html"
 _ISSUER = "示例市人力资源和社会保障局"
@@ -25,16 +27,15 @@ def pages() -> dict[str, SitePage]:
         "<p>各区人力资源和社会保障局：为方便灵活就业人员参保，自本通知发布之日起，"
         "参保登记实行全市通办。各区要公开办事指南，不得另设证明事项。</p>"
     )
-    guide = (
-        "<h2>一、办理条件</h2><p>年满十六周岁，没有在单位参保。</p>"
-        "<h2>二、所需材料</h2><p>本人身份证。</p><p>户口簿或居住证。</p>"
-        "<h2>三、办理时限</h2><p>五个工作日。</p>"
-        f"<h2>四、办理地点</h2><p>示例市政务服务中心二楼。{_INVENTED}</p>"
-    )
+    news = "<p>近日，市人社局走进社区宣传灵活就业社保政策，现场发放宣传资料，受到居民欢迎。</p>"
+    meeting = "<p>市人社局召开灵活就业社保工作座谈会，听取平台企业和从业人员代表的意见。</p>"
+    # In the order of the site's search, which puts news before guides, as real ones do.
     return {
         "/": _page("示例市人社局", f"<p>{_INVENTED}</p>"),
-        SLOW_PATH: _article("关于做好灵活就业参保工作的通知", date(2026, 3, 2), notice),
-        GUIDE_PATH: _article("灵活就业参保办理指南", date(2026, 3, 2), guide),
+        "/news.html": _article("灵活就业社保宣传进社区", date(2026, 3, 9), news),
+        "/meeting.html": _article("灵活就业社保工作座谈会召开", date(2026, 3, 5), meeting),
+        SLOW_PATH: _article("关于做好灵活就业社保工作的通知", date(2026, 3, 2), notice),
+        GUIDE_PATH: _article("灵活就业人员社保参保指南", date(2026, 3, 2), f"{guide()}<p>{_INVENTED}</p>"),
         **_section("/policies/", "政策文件", [_policy(number) for number in range(len(_SUBJECTS))]),
         **_section("/notices/", "公示公告", [_notice(number) for number in range(_ON_A_LIST_PAGE)]),
     }

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote_plus, urlsplit
 
 from voiced.demo.pages import SLOW_PATH, pages
-from voiced.evidence.overlap import ON_TOPIC, topic_shares
+from voiced.evidence.question import services_in
 
 _SLOW_S = 4
 
@@ -44,10 +44,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.note(f"GET {unquote_plus(self.path)}")
         address = urlsplit(self.path)
         if address.path == "/search":
+            query = parse_qs(address.query).get("q", [""])[0]
             hits = [
                 {"url": self.server.url + path, "title": page.title}
                 for path, page in self.server.pages.items()
-                if topic_shares(parse_qs(address.query).get("q", [""])[0], [page.title])[0] >= ON_TOPIC
+                if any(service in page.title for service in services_in(query))
             ]
             self._begin("application/json", json.dumps({"results": hits}))
         elif page := self.server.pages.get(address.path):

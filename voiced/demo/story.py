@@ -22,6 +22,7 @@ from voiced.daemon import open_daemon
 from voiced.demo.pages import GUIDE_PATH
 from voiced.demo.site import DemoSite, serve
 from voiced.errors import VoicedError
+from voiced.evidence.models import fetch_reranker, wants_reranker
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
 from voiced.tools import sheets
@@ -37,6 +38,10 @@ def tell(story: str) -> None:
             sites=[Site(host="127.0.0.1", min_interval_s=0, name="市人社局网站")],
         )
         fetch_models(config)
+        if wants_reranker(config) and story != "tables":
+            # Without it, the answer says so.
+            with suppress(VoicedError):
+                fetch_reranker()
         # The daemon would point to `voiced log`, and this log is thrown away.
         logging.getLogger("voiced").setLevel(logging.WARNING)
         teller = _Story(site, Path(folder))

@@ -38,4 +38,4 @@ def find_evidence(folder: Path | None, question: Question, documents: list[Docum
 
 
 def find_excerpt(folder: Path | None, question: Question, document: Document, max_chars: int) -> str:
-    return excerpt(weigh(question, [document], _model(folder)).findings, max_chars)
+    return excerpt(weigh(question, [document], _model(folder)), max_chars)

@@ -21,11 +21,15 @@ _LONGEST_LABEL = 40
 _ORDINAL = "[一二三四五六七八九十百零〇]{1,5}"
 # One group for each level, outermost first.
 _NUMBERING = re.compile(
-    rf"(?:(第{_ORDINAL}(?:章|部分))|(第{_ORDINAL}节)|(第{_ORDINAL}条)|({_ORDINAL}[、.．]|(?:问题?|Q)\d*[:：.])"
+    rf"(?:(第{_ORDINAL}(?:章|部分))|(第{_ORDINAL}节)|(第{_ORDINAL}条)"
+    rf"|({_ORDINAL}[、.． ]|(?:问题?|Q)\d*[:：. ]|\d\d? (?=[\u4e00-\u9fff]{{2}}))"
     rf"|([（(]{_ORDINAL}[)）])|(\d\d?[、.．](?!\d{{1,2}}(?:[%.万元倍]|$)))|([（(]?\d\d?[)）])|([①-⑳•●■◆▶·-]))\s*"
 )
 _OUTERMOST_ITEM = 5  # （一）; the levels above it are chapters, articles and parts
 _INNERMOST = 9
+_HEADING_WORDS = re.compile(
+    r"^[【\[]|(?:材料|条件|流程|程序|地点|时间|时限|提示|费用|收费|对象|标准|方式|事项|问题|须知)$"
+)
 _ANSWER_MARK = re.compile(r"^(?:答|A)[:：]\s*")
 _FIGURE = re.compile(r"\d|[一二两三四五六七八九十][年次个天]")
 # What only a lawyer wants to hear: a short name being coined, a document's number, and the rules that are relied on.
@@ -116,9 +120,10 @@ class _Outline:
         next_level, next_words = _numbered(self._lines[at + 1]) if at + 1 < len(self._lines) else (None, "")
         is_heading = bool(next_words) and self._is_heading(level, words, next_level, next_words)
         announces = bool(next_words) and words.endswith(("：", ":"))
-        if level is None and (is_heading or announces):
-            # An unnumbered heading stands just above whatever follows it.
-            level = next_level - 0.5 if next_level else _INNERMOST
+        if level is None and is_heading:
+            level = self._level_of_unnumbered(next_level)
+        elif level is None and announces:
+            level = next_level - 0.25 if next_level else _INNERMOST
         if level:
             self._close(level)
         elif self._follows_a_list():
@@ -163,9 +168,18 @@ class _Outline:
             return False
         if level:
             return not next_level or next_level > level
-        # Of bare lines in a row under a lead-in, each is an item.
-        is_in_list = bool(self._open) and self._open[-1].leads_in and _is_bare(next_words) and not next_level
-        return not is_in_list and (bool(next_level) or not _is_bare(next_words))
+        if next_level or _HEADING_WORDS.search(words):
+            return True
+        # Of bare lines in a row under a lead-in, each is an item, the last one too.
+        above = self._open[-1] if self._open and self._open[-1].leads_in else None
+        goes_on_a_list = above and above.items and not above.item_level and _is_bare(above.items[-1])
+        return not goes_on_a_list and not (above and _is_bare(next_words))
+
+    def _level_of_unnumbered(self, next_level: float | None) -> float:
+        """Such a heading stands inside the last numbered heading, and above whatever follows it."""
+        numbered = [above.level for above in self._open if above.leads_in and above.level == int(above.level)]
+        level = max(_OUTERMOST_ITEM - 1, *(level for level in numbered if level < _INNERMOST), 0) + 0.5
+        return min(level, next_level - 0.5) if next_level else level
 
     def _follows_a_list(self) -> bool:
         """A paragraph after the last item of an announced list is no part of that item."""
@@ -188,7 +202,7 @@ class _Outline:
         return tuple(heading.label for heading in self._open)
 
     def _close(self, level: float) -> None:
-        """Ends the headings of this level and below. What one announced, or had several short lines under, is a list."""
+        """Ends the headings of this level and below. What one announced, or several short lines, is a list."""
         while self._open and self._open[-1].level >= level:
             heading = self._open.pop()
             items, announcement = tuple(heading.items), heading.announcement

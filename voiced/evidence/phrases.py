@@ -3,10 +3,10 @@
 import re
 
 from voiced.evidence.overlap import subject_words
-from voiced.evidence.question import Question, parse_question, services_in, topic_words
+from voiced.evidence.question import Question, clauses_of, parse_question, services_in, topic_words
 from voiced.language.asking import asking_in
 from voiced.lexicon.terms import lexicon
-from voiced.lexicon.words import is_chinese, places_in, words_of
+from voiced.lexicon.words import is_chinese, is_noun, places_in, words_of
 
 _LONGEST_PHRASE = 200
 _CORE_WORDS = 3
@@ -28,7 +28,8 @@ def topic_of(question: Question) -> str:
         if not needed:
             # 我的车违章了 holds the topic, though it names no service.
             happenings = " ".join(clause for clause in personal if not asking.self_description.match(clause))
-            needed = [word for word in topic_words(happenings) if len(word) > 1 and not _is_private(word)]
+            needed = [word for word in topic_words(happenings) if _is_searchable(word) and not _NUMERAL.search(word)]
+            needed = [word for word in needed if not asking.speaker.fullmatch(word)]
         runs[:0] = needed
     return " ".join(dict.fromkeys(runs))[-_LONGEST_PHRASE:]
 
@@ -41,7 +42,7 @@ def keywords(text: str) -> str:
 def phrases(topic: str) -> list[str]:
     """One to three ways to search. The first is for an engine that ranks; a site's own search needs every word."""
     known, words = lexicon(), topic_words(topic)
-    official = [known.official[word][0] for word in words if word in known.official]
+    official = [other for word in words for other in known.official.get(word, ())[:2]]
     core = services_in(topic) or subject_words(topic)[:_CORE_WORDS] or [topic]
     formal = [known.official.get(word, (word,))[0] for word in core]
     ways = ([topic, *(word for word in official if word not in topic)], core, formal)
@@ -61,10 +62,18 @@ def place_for(question: str, home: str | None) -> str | None:
 def _runs(clause: str) -> list[str]:
     """What is left between the small words. Words that stood together stay together, as a search engine likes them."""
     asking = asking_in(clause)
-    words = words_of(_PERSONAL_NUMBER.sub(" ", asking.here.sub(" ", clause)))
+    parts = clauses_of(_PERSONAL_NUMBER.sub(" ", asking.here.sub(" ", clause)))
+    words = [word for part in parts for word in (*words_of(part), "")]
     wanted = topic_words(" ".join(words))
-    kept = (" " if word not in wanted else word if is_chinese(word) else f" {word} " for word in words)
-    return [run for run in "".join(kept).split() if len(run) > 1]
+    as_written = {word.casefold(): word for word in re.findall("[A-Za-z]+", clause)}
+    spaced = (word if is_chinese(word) else f" {as_written.get(word, word)} " for word in words)
+    runs = "".join(text if word in wanted else " " for word, text in zip(words, spaced, strict=True)).split()
+    return [run for run in runs if _is_searchable(run)]
+
+
+def _is_searchable(word: str) -> bool:
+    """A lone character is mostly a small verb, but 狗 is a topic."""
+    return len(word) > 1 or word.isdigit() or (is_chinese(word) and is_noun(word))
 
 
 def _personal(clauses: tuple[str, ...]) -> list[str]:

@@ -73,7 +73,7 @@ def _without_request(clause: str, asking: Asking) -> str:
 
 
 def _apart_from_self_description(clause: str, asking: Asking) -> list[str]:
-    """A transcript may have no comma after 我们是外省来打工的. That ends at its 的, or else where a service is named."""
+    """A transcript may have no comma after 我们是外省来打工的. That ends at its 的, or where a service is named."""
     opening = asking.self_description.match(clause)
     if not opening or not is_chinese(clause[0]) or not kind_of(clause, asking):
         return [clause]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from voiced.evidence.overlap import Column
+from voiced.evidence.overlap import Column, topic_shares
 from voiced.evidence.passages import Passage, passages_of, size
 from voiced.evidence.question import Question, joined, topic_words
 from voiced.evidence.signals import Candidate, Signals, signals_of
@@ -19,11 +20,13 @@ Weights = dict[str, float]  # by the signal's name
 SHORTLISTED = 24  # the model takes about 15 ms for each on 2 cores
 _CONTEXT_SHOWN = 60
 _TEXT_SHOWN = 140
-_LOGIT_SCALE = 5  # brings the model's scores to the range of the other signals
+# These bring the model's outputs to the range of the other signals. The states differ little between passages.
+_SCORE_SCALE = 0.2
+_STATE_SCALE = 3.5
 
 
 class Scorer(Protocol):
-    def scores(self, question: str, passages: list[str]) -> Column: ...
+    def read(self, question: str, passages: list[str]) -> NDArray[np.float64]: ...
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,11 @@ class Shortlist:
     @classmethod
     def of(cls, question: Question, documents: Sequence[Document], said: Passage | None = None) -> "Shortlist":
         """Every passage of the pages. `said` is the one that answered the question before a follow-up."""
-        spelling = page_spelling(f"{document.title}\n{document.text}" for document in documents)
-        background = tuple(respelled(clause, spelling) for clause in question.background)
+        text = "\n".join(f"{document.title}\n{document.text}" for document in documents)
+        spelling = page_spelling(text)
+        clauses = (respelled(clause, spelling) for clause in question.background)
+        # What the user said of themselves matters only if the pages speak of it.
+        background = tuple(clause for clause in clauses if topic_shares(clause, [text])[0] > 0)
         question = replace(question, asked=respelled(question.asked, spelling), background=background)
         candidates = [
             Candidate(page, document.title, passage)
@@ -55,15 +61,19 @@ class Shortlist:
         return Shortlist(self.question, [self.candidates[at] for at in chosen], signals)
 
     def read_by(self, model: Scorer) -> "Shortlist":
-        """With the model's scores as further signals."""
+        """With the model's score as a further signal, and its states, from which the fit learns this field."""
         question, shown = self.question, list(map(_as_shown, self.candidates))
-        wordings = {"model": question.text}
+        signals = dict(self.signals)
+        wording = question.text
         if question.earlier:
+            signals["model_on_follow_up"] = _SCORE_SCALE * model.read(wording, shown)[:, 0]
             # The words of the earlier question say what this one is about, but must not be answered again.
             subject = question.earlier if question.is_elliptical else " ".join(topic_words(question.earlier))
-            wordings = {"model": joined([subject, question.text]), "model_on_follow_up": question.text}
-        scores = {name: model.scores(wording, shown) / _LOGIT_SCALE for name, wording in wordings.items()}
-        return replace(self, signals=self.signals | scores)
+            wording = joined([subject, wording])
+        scores, *states = model.read(wording, shown).T
+        signals["model"] = _SCORE_SCALE * scores
+        signals |= {f"state_{at:03}": _STATE_SCALE * state for at, state in enumerate(states)}
+        return replace(self, signals=signals)
 
 
 def _as_shown(candidate: Candidate) -> str:

@@ -103,7 +103,9 @@ def _shape_signals(question: Question, passages: list[Passage], text: Texts) -> 
         signals["ruling"] = text.show(_RULING)
     if kind and (shape := asking_in(question.asked).forms[kind].answers):
         signals["figure" if kind in _FIGURES else "wording"] = text.show(shape)
-        signals["heading_fits"] = Texts([passage.lead_in or "".join(passage.headings[-1:]) for passage in passages]).show(shape)
+        signals["heading_fits"] = Texts(
+            [passage.lead_in or "".join(passage.headings[-1:]) for passage in passages]
+        ).show(shape)
         if kind is Kind.PHONE:
             signals["phone_number"] = signals["figure"]
     return signals

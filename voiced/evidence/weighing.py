@@ -18,8 +18,9 @@ from voiced.evidence.currency import outdated
 from voiced.evidence.names import is_about_another
 from voiced.evidence.overlap import ON_TOPIC, Column, topic_shares
 from voiced.evidence.passages import Passage, size
+from voiced.evidence.phrases import topic_of
 from voiced.evidence.question import Question, services_in
-from voiced.evidence.shortlist import Scorer, Shortlist, Weights
+from voiced.evidence.shortlist import SHORTLISTED, Scorer, Shortlist, Weights
 from voiced.language.asking import Kind
 from voiced.reading.document import Document
 
@@ -27,17 +28,20 @@ Match = Literal["answer", "closest", "none"]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The chances of being right above which a quote is given as the answer, and at all.
-SURE = 0.68
+SURE = 0.72
 WORTH_SAYING = 0.08
 _QUOTE_SIZE = 150  # about half a minute of speech
 _WORTH_ADDING = 0.04  # a further passage's share of the belief
 _OUTDATED_PENALTY = 4
 _FOLLOWING = 60
+_RUNNERS_UP = 150
 _TELLING_SIGNALS = (
     "model search_rank asked_beyond_title asked_characters asked_nouns_off_page asked_service_missing"
-    " background_in_page background_service_missing"
+    " background_in_page background_service_missing pairs ruling"
 ).split()
-_WHOLE_TOPIC = 0.6  # of the question, in a guide's title
+_STATE_SCALE = 0.6
+_WHOLE_TOPIC = 0.85  # of the question, in a guide's title and first words
+_GUIDE_OPENING = 60
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Evidence:
     findings: list[Finding] = field(default_factory=list)  # of all the pages, the best first
     quote: list[Finding] = field(default_factory=list)  # those to say, in the order to say them
     following: list[Passage] = field(default_factory=list)  # what comes after the quote on its page
+    runners_up: list[Passage] = field(default_factory=list)  # the best of those that the model did not read
     is_overview: bool = False  # the question is as wide as the page, which is a guide: its sections are the answer
 
 
@@ -70,19 +75,22 @@ def weigh(
     everything = Shortlist.of(question, documents, said)
     if not everything.candidates:
         return Evidence("none")
-    shortlist = everything.best(everything.scores(weights["words"]))
+    by_words = everything.scores(weights["words"])
+    shortlist = everything.best(by_words)
+    runners_up = [candidate.passage for candidate in everything.best(by_words, _RUNNERS_UP).candidates[SHORTLISTED:]]
     shortlist = shortlist.read_by(model) if model else shortlist
     scores = shortlist.scores(weights[method])
     scores -= _OUTDATED_PENALTY * outdated(shortlist, scores, documents)
     shortlist, findings = in_order(shortlist, scores)
     if (guide := _guide_for(shortlist.question, documents)) is not None:
-        return Evidence(_match(1, shortlist.question, documents[guide]), guide, findings, is_overview=True)
+        match = _match(1, shortlist.question, documents[guide])
+        return Evidence(match, guide, findings, runners_up=runners_up, is_overview=True)
     quote = quote_from(findings)
     signals = doubt_signals(shortlist, findings, quote)
     odds = sum(weights[f"{method}_doubt"].get(name, 0) * value for name, value in signals.items())
     page = findings[0].page
     match = _match(1 / (1 + math.exp(-odds)), shortlist.question, documents[page])
-    return Evidence(match, page, findings, quote, _following(everything, findings[0], quote))
+    return Evidence(match, page, findings, quote, _following(everything, findings[0], quote), runners_up)
 
 
 def _match(chance: float, question: Question, document: Document) -> Match:
@@ -98,7 +106,9 @@ def _guide_for(question: Question, documents: Sequence[Document]) -> int | None:
     """居住证怎么办理 asks for no one fact. A guide with that title answers it as a whole."""
     if question.kind not in (None, Kind.STEPS) or question.earlier:
         return None
-    shares = topic_shares(question.text, [document.title for document in documents])
+    shares = topic_shares(
+        topic_of(question), [document.title + document.text[:_GUIDE_OPENING] for document in documents]
+    )
     guides = [at for at, share in enumerate(shares) if share >= _WHOLE_TOPIC and len(documents[at].sections) > 1]
     return min(guides, key=lambda at: (documents[at].is_lapsed, -shares[at]), default=None)
 
@@ -140,9 +150,13 @@ def quote_from(findings: list[Finding]) -> list[Finding]:
 def doubt_signals(shortlist: Shortlist, findings: list[Finding], quote: list[Finding]) -> dict[str, float]:
     """Ranking only compares passages. These also tell whether the best of them is any good."""
     best = {name: float(column[0]) for name, column in shortlist.signals.items()}
-    return {name: best.get(name, 0) for name in _TELLING_SIGNALS} | {
+    states = {name: _STATE_SCALE * value for name, value in best.items() if name.startswith("state_")}
+    return {
+        **{name: best.get(name, 0) for name in _TELLING_SIGNALS},
+        **states,
         "bias": 1,
-        "belief": sum(finding.belief for finding in quote),
+        "belief_in_best": findings[0].belief,
+        "belief_in_quote": sum(finding.belief for finding in quote),
         "figure_missing": 1 - best.get("figure", 1),
         "wants_figure": float("figure" in best),
     }

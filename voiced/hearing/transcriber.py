@@ -11,7 +11,7 @@ from voiced.hearing.phrases import syllables
 from voiced.hearing.sounds import Match, matches, units
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Phrases, Words
-from voiced.lexicon.homophones import Spelling, respelled
+from voiced.lexicon.homophones import Spelling, near_terms, respelled
 
 # Shorter windows cost accuracy; longer ones only time.
 MIN_WINDOW_S = 7
@@ -20,6 +20,7 @@ _JOINED_S, _LONGEST_PIECE_S = 10, 20
 _MIN_LOG_PROB = -1.5
 _TERM_SLACK = 0.3  # for each syllable
 _TERM_FIT = -3.5
+_GARBLED_FIT = -5  # what was written there is no word at all, so less evidence will do
 _MAX_CHECKS = 3
 # What Whisper makes of noise: the credits of the subtitles that it learned from.
 _CREDITS = re.compile(
@@ -41,12 +42,13 @@ class Transcriber:
         reading = self._whisper.read(encoded, "", 2 * token_limit(samples))
         if reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text):
             return ""
-        return respelled(self._with_terms(encoded, _LOOP.sub(_once, reading.text)), self._spelling)
+        return self._with_terms(encoded, respelled(_LOOP.sub(_once, reading.text), self._spelling))
 
     def _with_terms(self, encoded: StorageView, text: str) -> str:
-        """Spells the user's terms where the speech sounds like them. As a prompt, they would replace other words."""
+        """Spells known terms where the speech sounds like them. As a prompt, they would replace other words."""
         heard = units(text)
-        found = [match for term in self._terms for match in matches(term, heard, _TERM_SLACK * syllables(term))]
+        least_fits = dict.fromkeys(self._terms, _TERM_FIT) | dict.fromkeys(near_terms(text), _GARBLED_FIT)
+        found = [match for term in least_fits for match in matches(term, heard, _TERM_SLACK * syllables(term))]
         chosen: list[Match] = []
         checks = 0
         for match in sorted(found, key=lambda match: (match.cost / syllables(match.phrase), match.start - match.end)):
@@ -56,7 +58,7 @@ class Transcriber:
                 before, checks = text[: heard[match.start].start], checks + 1
                 if (
                     checks > _MAX_CHECKS
-                    or self._whisper.log_prob(encoded, match.phrase, match.phrase, before) < _TERM_FIT
+                    or self._whisper.log_prob(encoded, match.phrase, match.phrase, before) < least_fits[match.phrase]
                 ):
                     continue
             chosen.append(match)

@@ -62,8 +62,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _N = r"[\d一二两三四五六七八九十百半]"
-_WHAT = "(?:些?什么|啥|哪些|哪几[样种])"
-_KIN = "老?[爸妈]|父母?亲?|母亲|爷|奶|外[公婆]|姥|老[公婆伴人]|儿子|女儿|孩子|小孩|宝宝|家里|本人"
+_WHAT = "(?:些?什么|些?啥|哪些|哪几[样种])"
+_KIN = "老?[爸妈]{1,2}|父母?亲?|母亲|[爷奶姥]{2}|外[公婆]|闺女|老[公婆伴人]|儿子|女儿|孩子|小孩|宝宝|家里|本人"
 
 MANDARIN = Asking(
     forms={
@@ -90,7 +90,7 @@ MANDARIN = Asking(
         Kind.RATIO: Form(_any("比例|几[成折]|百分之|利[率息]|占多少"), _any("[%％]|百分之|[一二三四五六七八九][成折]")),
         Kind.MONEY: Form(
             _any(
-                "多少[钱元块]|几块|[补给拿领交缴借奖贷发加报花收扣罚取贴金费顶].{0,2}多少[啊呢呀]?$|多少.{0,2}(?:补|奖|工资|费)|金额|额度|费用是|收费标准"
+                "多少[钱元块]|几块|[要花收]钱|收费[吗不]|[补给拿领交缴借奖贷发加报花收扣罚取贴金费顶].{0,2}多少[啊呢呀]?$|多少.{0,2}(?:补|奖|工资|费)|金额|额度|费用是|收费标准"
             ),
             _any(rf"{_N}[万亿千]?元|免费|不收|{_N}%|倍|标准"),
         ),
@@ -120,17 +120,20 @@ MANDARIN = Asking(
         Kind.THING: Form(_any("什么|啥|哪|谁|怎么?样|咋样"), None),
     },
     function_words=frozenset(
-        """的 地 得 了 着 著 过 吗 么 嘛 呢 啊 呀 吧 啦 哈 哦 嗯 呃 喂 哎 是 不 没 没有 有 有没有 在 到 从 向 给 把 被 让 叫 对 跟 和 与 或
-        或者 还是 还有 及 为 以 用 靠 按 比 就 才 都 也 还 又 再 先 刚 老 很 太 挺 最 更 只 总 已经 一直 正在 现在 最近 目前 到底 一共
-        大概 我 我们 咱 咱们 你 你们 您 他 她 它 他们 自己 人家 我家 家里 这 那 这个 那个 这些 那些 这种 那种 这样 那样 这边 那边 这儿
-        那儿 这里 那里 这么 那么 这批 那批 个 些 一个 一些 一下 一回 一次 点 下 上 里 中 来 去 想 要 想要 需要 会 能 可以 应该 该 必须
-        不能 不会 不用 不要 能不能 是不是 要不要 会不会 用不用 可不可以 行不行 算不算 是否 能否 行 算 做 办 弄 搞 拿 带 说 问 知道
-        什么 什么样 啥 哪 哪个 哪些 哪儿 哪里 哪天 哪家 谁 几 几个 多 多少 多久 多大 多长时间 怎么 怎么样 怎么办 怎样 咋 咋办 如何 为什么
-        时候 的话 要是 如果 因为 所以 但是 可是 然后 以后 之后 之前 就是 才能 还能 还要 关于 有关 事 事儿 事情 东西 情况 请 麻烦 帮
-        你好 您好 谢谢""".split()
+        """的 地 得 了 着 著 过 吗 么 嘛 呢 啊 呀 吧 啦 哈 哦 嗯 呃 喂 哎 是 不 没 没有 有 有没有 在 到 从 向
+        给 把 被 让 叫 对 跟 和 与 或 或者 还是 还有 及 为 以 用 靠 按 比 就 才 都 也 还 又 再 先 刚 老 很
+        太 挺 最 更 只 总 已经 一直 正在 现在 最近 目前 到底 一共 大概 我 我们 咱 咱们 你 你们 您 他 她 它
+        他们 自己 人家 我家 家里 这 那 这个 那个 这些 那些 这种 那种 这样 那样 这边 那边 这儿 那儿 这里
+        那里 这么 那么 这批 那批 个 条 笔 儿 些 一个 一些 一下 一回 一次 点 下 上 里 中 来 去 想 要 想要
+        需要 会 能 可以 应该 该 必须 不能 不会 不用 不要 能不能 是不是 要不要 会不会 用不用 可不可以
+        行不行 算不算 是否 能否 行 算 做 办 弄 搞 拿 带 说 问 知道 什么 什么样 啥 哪 哪个 哪些 哪儿 哪里
+        哪天 哪家 谁 几 几个 多 多少 多久 多大 多长时间 怎么 怎么样 怎么办 怎样 咋 咋办 如何 为什么 时候
+        的话 要是 如果 因为 所以 但是 可是 然后 以后 之后 之前 就是 才能 还能 还要 关于 有关 事 事儿 事情
+        东西 情况 请 麻烦 帮 你好 您好 谢谢""".split()
     ),
     procedure_words=frozenset(
-        "办理 办事 指南 申请 流程 步骤 手续 条件 材料 资料 证件 政策 规定 最新 准备 提供 地点 地址 电话 时间 时限 费用 收费 要求 下来".split()
+        """办理 办事 指南 申请 流程 步骤 手续 条件 材料 资料 证件 政策 规定 最新 准备 提供 地点 地址 电话
+        时间 时限 费用 收费 要求 下来""".split()
     ),
     question_word=_any("多少|多久|多大|几|哪|啥|什么|怎么"),
     request=_any(
@@ -196,10 +199,11 @@ ENGLISH = Asking(
         Kind.THING: Form(_words("what|which|who|why|how"), None),
     },
     function_words=frozenset(
-        """a an the of to for in on at by with from as and or but if so than then there here this that these those it its
-        i me my we us our you your he she they them his her their is are am was were be been do does did have has had
-        can could will would should may must shall not no what which who whom why how when where much many long about
-        please just also any some get go take need want like know s t d m re ll ve don um uh hi hello thanks""".split()
+        """a an the of to for in on at by with from as and or but if so than then there here this that these
+        those it its i me my we us our you your he she they them his her their is are am was were be been
+        do does did have has had can could will would should may must shall not no what which who whom why
+        how when where much many long about please just also any some get go take need want like know s t
+        d m re ll ve don um uh hi hello thanks""".split()
     ),
     procedure_words=frozenset(
         "guide apply application documents papers bring latest steps conditions cost fee phone number address".split()
@@ -215,15 +219,16 @@ ENGLISH = Asking(
     self_description=_any(r"^(?:i am|i'm|we are|we're|i (?:live|work|come)|my \w+ (?:is|are))\b"),
     ellipsis=_any(r"^(?:and|(?:what|how) about)\b|\b(?:it|that|them)$"),
     social=_words(
-        r"hi|hello|hey|good (?:morning|afternoon|evening|night)|night|(?:good)?bye|thanks?(?: you)?|cheers|sorry|wow|hmm+"
-        r"|never mind|i feel|i'm (?:so )?(?:home|back|tired|bored|happy|sad)|see you"
+        r"hi|hello|hey|good (?:morning|afternoon|evening|night)|night|(?:good)?bye|thanks?(?: you)?|cheers"
+        r"|sorry|wow|hmm+|never mind|i feel|i'm (?:so )?(?:home|back|tired|bored|happy|sad)|see you"
     ),
     about_voiced=_any(
         r"^(?:\w+(?:'s)? ){0,2}(?:are you|you're|your|you$)|^(?:you|do you (?:like|love|think|have|ever))\b"
     ),
     command=_any(
-        r"^(?:(?:please|can you|could you|would you|let's) )*(?:play|sing|write|draw|translate|summari[sz]e|compare|make"
-        r"|turn|switch|set|call|phone|text|send|buy|order|open|close|lock|dim|add|put|read|say|wake|hang|mute|skip|let)\b"
+        r"^(?:(?:please|can you|could you|would you|let's) )*(?:play|sing|write|draw|translate|summari[sz]e"
+        r"|compare|make|turn|switch|set|call|phone|text|send|buy|order|open|close|lock|dim"
+        r"|add|put|read|say|wake|hang|mute|skip|let)\b"
     ),
     chore=_words(r"remind me(?! wh| how)|timer|alarm|volume|jokes?|riddles?|story|how do you say"),
     sentence_mark=_words("you|he|she|it|is|are|was|s|up|down|on|off"),

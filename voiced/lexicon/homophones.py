@@ -5,11 +5,12 @@ words. A mishearing leaves loose characters behind, and rightly written text doe
 """
 
 import functools
+import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from pypinyin import Style, lazy_pinyin
+from pypinyin import Style, lazy_pinyin, pinyin
 
 from voiced.language.asking import MANDARIN
 from voiced.lexicon.terms import lexicon
@@ -60,15 +61,22 @@ def term_spelling(place: str | None = None, own_terms: tuple[str, ...] = ()) -> 
     by_sound = {}
     # Of two that sound alike, the later wins.
     for term in filter(is_chinese, [*spoken, *sorted(known.terms), *sorted(known.services), *places, *own_terms]):
-        # A character's usual reading may not be the one that it has in this word: 长护险.
-        by_sound["".join(map(_CODES.of_syllable, lazy_pinyin(term)))] = term
         by_sound[sound_of(term)] = term
+        # A character's usual reading may not be the one that it has in a service's name: 长护险.
+        if term in known.services:
+            by_sound |= dict.fromkeys(map("".join, itertools.product(*map(_possible_sounds, term))), term)
     return lambda heard: heard if heard in known.words else by_sound.get(sound_of(heard))
 
 
-def page_spelling(texts: Iterable[str]) -> Spelling:
-    """Knows every stretch of these texts, and takes the commonest of those that sound alike."""
-    text = "\n".join(texts)
+@functools.cache
+def _possible_sounds(character: str) -> set[str]:
+    """Later readings than the second are mostly archaic."""
+    (readings,) = pinyin(character, Style.NORMAL, heteronym=True)
+    return set(map(_CODES.of_syllable, readings[:2]))
+
+
+def page_spelling(text: str) -> Spelling:
+    """Knows every stretch of this text, and takes the commonest of those that sound alike."""
     sounds = sound_of(text)
 
     def spelling(heard: str) -> str | None:
@@ -81,6 +89,43 @@ def page_spelling(texts: Iterable[str]) -> Spelling:
         return None if not found else heard if heard in text else found.most_common(1)[0][0]
 
     return spelling
+
+
+def near_terms(text: str) -> list[str]:
+    """The terms that a garbled stretch would be, had one more sound been right: 表格 for 调格.
+
+    Only the audio can tell whether they were said, so this is for the transcriber.
+    """
+    is_loose: list[bool] = []
+    for run in re.findall(r"[\u3400-\u9fff]+|.", text, re.DOTALL):
+        for word in words_of(run) if is_chinese(run) else [""]:
+            is_loose += [len(word) == 1 and word not in MANDARIN.function_words] * max(len(word), 1)
+    sounds, by_other_sounds = sound_of(text), _terms_by_all_but_one_sound()
+    found = []
+    for odd in (at for at, loose in enumerate(is_loose) if loose):
+        for length in range(_LONGEST_WORD, 1, -1):
+            for start in range(max(odd - length + 1, 0), min(odd, len(text) - length) + 1):
+                stretch = slice(start, start + length)
+                terms = by_other_sounds.get((sounds[start:odd], sounds[odd + 1 : stretch.stop]), [])
+                if length == 2:
+                    # Half of a short word is little to go on, so that half must be right, and loose too.
+                    terms = [term for term in terms if all(is_loose[stretch]) and set(term) & set(text[stretch])]
+                found += [term for term in terms if _rhyme(term[odd - start], text[odd]) and term not in text]
+    return list(dict.fromkeys(found))
+
+
+@functools.cache
+def _terms_by_all_but_one_sound() -> dict[tuple[str, str], list[str]]:
+    index: dict[tuple[str, str], list[str]] = {}
+    for term in sorted(filter(is_chinese, lexicon().terms)):
+        sounds = sound_of(term)
+        for odd in range(len(term)):
+            index.setdefault((sounds[:odd], sounds[odd + 1 :]), []).append(term)
+    return index
+
+
+def _rhyme(one: str, other: str) -> bool:
+    return _syllables(one, Style.FINALS) == _syllables(other, Style.FINALS)
 
 
 def respelled(text: str, spelling: Spelling) -> str:
@@ -103,7 +148,9 @@ def _reads_better(text: str, start: int, known: str) -> bool:
     as_heard, as_known = words_of(before + heard + after), words_of(before + known + after)
     changed = {old for old, new in zip(heard, known, strict=True) if old != new}
     if known not in as_known:
-        return len(known) >= _UNMISTAKABLE and _loose(as_known) < _loose(as_heard) - 1
+        # A page's own name for something: 萝岗和苑.
+        is_garbled = len(changed) > 2 or _loose(as_known) < _loose(as_heard) - 1
+        return len(known) >= _UNMISTAKABLE and is_garbled and not _spoils_a_term(as_heard, as_known)
     if len(known) >= _UNMISTAKABLE:
         return _loose(as_known) < _loose(as_heard) or not _spoils_a_term(as_heard, as_known)
     # Small words are loose characters too, and with a neighbour they sound like many a term: 医保吗 is not 医保码.

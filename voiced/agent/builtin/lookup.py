@@ -1,4 +1,4 @@
-"""The built-in agent's lookup: the library, a search, and its best few pages, read side by side and weighed together."""
+"""The built-in agent's lookup: the library, a search, and its best few pages, weighed together."""
 
 import json
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Lookup:
         return self._rounds.spent
 
     async def find(self) -> Found | None:
-        """A saved page that answers spares the search. One that only comes close serves if the search does no better."""
+        """A saved page that answers spares the search. One that comes close serves if the search finds nothing."""
         saved = await self._weighed(await self._saved_pages(), is_saved=True)
         wants_fresh = asking_in(self._turn.question).fresh.search(self._turn.question)
         if saved and saved.evidence.match == "answer" and not wants_fresh:

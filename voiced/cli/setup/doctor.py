@@ -19,11 +19,15 @@ from voiced.config_file import load_config
 from voiced.conversation.typed import TypedAsker
 from voiced.daemon import rehearing_for, voice_for
 from voiced.errors import VoicedError, first_cause
+from voiced.evidence.models import wants_reranker
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import is_installed
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.spot_files import spot_recording
+from voiced.language import ENGLISH
+from voiced.reading.document import Document
 from voiced.tools.search.hits import Hits
+from voiced.tools.search.searcher import ADD_A_SOURCE
 from voiced.tools.toolbox import Call
 
 _SAMPLE = Path(__file__).parents[2] / "demo" / "recordings" / "stop.flac"
@@ -60,6 +64,7 @@ class _Doctor:
                 "voice": sound.voice,
                 "echo": sound.echo,
                 "models": self._models,
+                "reranker": self._reranker,
                 "model server": self._model_server,
                 "search": self._search,
             }
@@ -98,6 +103,16 @@ class _Doctor:
             raise VoicedError(f"{stt.spotter_model} missed a recorded 刹车. Set stt.spotter_model to base.")
         return f"{stt.model} transcribes a short sentence in {took_s:.1f} s."
 
+    async def _reranker(self) -> str:
+        ranker, topic = self._assistant.ranker, _USUAL_TOPIC[self._config.language]
+        if not wants_reranker(self._config):
+            return "Not tried: it is off. With search.rerank: true, lookups are more accurate and take 250 MB more."
+        began = anyio.current_time()
+        await ranker.weigh(ranker.understand(topic), [Document(text=topic)])
+        if lack := ranker.take_lack():
+            raise VoicedError(ENGLISH.lines.no_reranker[lack])
+        return f"It loads in {anyio.current_time() - began:.1f} s."
+
     async def _model_server(self) -> str:
         if not self._config.llm.base_url:
             return "None is set, so the built-in agent answers."
@@ -125,7 +140,8 @@ class _Doctor:
             raise call.error or VoicedError("The search was cut off.")
         if not hits.results:
             raise VoicedError(f"Searching for {topic}: {hits.note}")
-        return f"{len(hits.results)} results for {topic}. {hits.note or ''}".strip()
+        advice = "" if self._config.search.sources else ADD_A_SOURCE
+        return f"{len(hits.results)} results for {topic}. {hits.note or advice}".strip()
 
     async def _transcript_server(self) -> str:
         rehearing = rehearing_for(self._config, self._assistant)
