@@ -135,7 +135,7 @@ class _Outline:
         passages = self._paragraph(sentences, at, level)
         announcement = passages.pop() if announces else None
         # A heading may be a fact itself: 一年至少认证一次.
-        if not is_heading or _FIGURE.search(words):
+        if not is_heading or (_FIGURE.search(words) and size(words) >= _SHORTEST_SENTENCE / 2):
             self._passages += passages
         if level:
             label = _ending(sentences[-1]) if announces else _opening(sentences[0])

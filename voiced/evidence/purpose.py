@@ -10,6 +10,7 @@ from voiced.lexicon.terms import lexicon
 from voiced.lexicon.words import is_chinese, is_noun, places_in, words_of
 from voiced.reading.document import Document
 
+_LONGEST_REMARK = 15
 _LONGEST_FOLLOW_UP = 10  # in Chinese characters, unless it is marked as one
 
 
@@ -42,7 +43,9 @@ def purpose_of(text: str) -> Purpose:
     if kinds or names_service or asking.ellipsis.search(text) or _is_bare_topic(text):
         return Purpose.LOOKUP
     shows_need = any(asking.wish.match(clause) or asking.mishap.search(clause) for clause in clauses)
-    return Purpose.LOOKUP if shows_need and topic_words(text) else Purpose.SMALL_TALK
+    # A transcript may have garbled the question word, and kept the question mark or the terms.
+    is_garbled = text.endswith(("?", "？")) or (size(text) > _LONGEST_REMARK and lexicon().terms & set(words_of(text)))
+    return Purpose.LOOKUP if (shows_need or is_garbled) and topic_words(text) else Purpose.SMALL_TALK
 
 
 def _is_bare_topic(text: str) -> bool:

@@ -97,20 +97,24 @@ def near_terms(text: str) -> list[str]:
     Only the audio can tell whether they were said, so this is for the transcriber.
     """
     is_loose: list[bool] = []
+    in_term: list[bool] = []
     for run in re.findall(r"[\u3400-\u9fff]+|.", text, re.DOTALL):
         for word in words_of(run) if is_chinese(run) else [""]:
             is_loose += [len(word) == 1 and word not in MANDARIN.function_words] * max(len(word), 1)
+            in_term += [word in lexicon().words] * max(len(word), 1)
     sounds, by_other_sounds = sound_of(text), _terms_by_all_but_one_sound()
     found = []
-    for odd in (at for at, loose in enumerate(is_loose) if loose):
-        for length in range(_LONGEST_WORD, 1, -1):
-            for start in range(max(odd - length + 1, 0), min(odd, len(text) - length) + 1):
-                stretch = slice(start, start + length)
-                terms = by_other_sounds.get((sounds[start:odd], sounds[odd + 1 : stretch.stop]), [])
+    for odd, length in itertools.product(range(len(text)), range(_LONGEST_WORD, 1, -1)):
+        for start in range(max(odd - length + 1, 0), min(odd, len(text) - length) + 1):
+            stretch = slice(start, start + length)
+            for term in by_other_sounds.get((sounds[start:odd], sounds[odd + 1 : stretch.stop]), ()):
                 if length == 2:
                     # Half of a short word is little to go on, so that half must be right, and loose too.
-                    terms = [term for term in terms if all(is_loose[stretch]) and set(term) & set(text[stretch])]
-                found += [term for term in terms if _rhyme(term[odd - start], text[odd]) and term not in text]
+                    is_garbled = all(is_loose[stretch]) and bool(set(term) & set(text[stretch]))
+                else:
+                    is_garbled = is_loose[odd] or (term in lexicon().services and not in_term[odd])
+                if is_garbled and term not in text and _are_close(term[odd - start], text[odd], length):
+                    found.append(term)
     return list(dict.fromkeys(found))
 
 
@@ -124,8 +128,10 @@ def _terms_by_all_but_one_sound() -> dict[tuple[str, str], list[str]]:
     return index
 
 
-def _rhyme(one: str, other: str) -> bool:
-    return _syllables(one, Style.FINALS) == _syllables(other, Style.FINALS)
+def _are_close(one: str, other: str, length: int) -> bool:
+    """They rhyme. In a long term, it is enough that they begin alike."""
+    styles = [Style.FINALS, Style.INITIALS] if length >= _UNMISTAKABLE else [Style.FINALS]
+    return any(_syllables(one, style) == _syllables(other, style) for style in styles)
 
 
 def respelled(text: str, spelling: Spelling) -> str:
