@@ -98,10 +98,11 @@ def test_the_users_city_applies_unless_the_question_names_another_place(question
             "把社保转到广州要多久|我身份证丢了|二手房过户税费|珠穆朗玛峰有多高|"
             "谢谢，再问下居住证多久能拿到|Are banks open on Sundays",
         ),
-        ("SMALL_TALK", "早上好|你叫什么名字|今天好累啊|那个那个|Who made you|Thanks a lot"),
+        ("SMALL_TALK", "早上好|你叫什么名字|今天好累啊|那个那个|好的，知道了|Who made you|What a long day"),
         (
             "OTHER",
-            "能不能把灯打开|月底提醒我交社保|给我妈打个电话|九的平方是几|Set an alarm for seven|Sing happy birthday",
+            "能不能把灯打开|月底提醒我交社保|给我妈打个电话|九的平方是几|Set an alarm for seven|Sing happy birthday|"
+            "提醒我下午查一下幼儿园什么时候报名|下周三要交房租，到时候跟我说一声",
         ),
     ],
 )

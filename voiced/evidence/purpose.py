@@ -25,7 +25,7 @@ def purpose_of(text: str) -> Purpose:
     asking, clauses = asking_in(text), clauses_of(text)
     kinds = {kind for clause in clauses if (kind := kind_of(clause, asking))}
     names_service = bool(services_in(text))
-    if asking.arithmetic.search(text) and not names_service:
+    if asking.reminder.search(text) or (asking.arithmetic.search(text) and not names_service):
         return Purpose.OTHER
     if asking.chore.search(text) and not (kinds and names_service):
         return Purpose.OTHER

@@ -44,6 +44,7 @@ class Asking:
     social: re.Pattern[str]  # greetings, thanks and feelings
     about_voiced: re.Pattern[str]
     command: re.Pattern[str]  # at the start of a clause: something to do, not to find out
+    reminder: re.Pattern[str]  # whatever follows this is what to be reminded of, even if it is a question
     chore: re.Pattern[str]  # anywhere: these are not found on a page, even when they are asked for as a question
     sentence_mark: re.Pattern[str]  # what a bare list of keywords does not have
     arithmetic: re.Pattern[str]
@@ -138,7 +139,7 @@ MANDARIN = Asking(
     question_word=_any("多少|多久|多大|几|哪|啥|什么|怎么"),
     request=_any(
         "(?:请问|麻烦|顺便|重新|上网|[帮给替]我|帮忙|我?[想要再先改]|请|你|能不能)*"
-        "(?:(?:查询|搜索|咨询(?!电|热)|打听|了解|[查搜找看问](?:一?下|[查搜找看问])|[查搜](?![出到验封]))(?:一?下)?|请问|知道|告诉我)|你说"
+        "(?:(?:查询|搜索|咨询(?!电|热)|打听|了解|[查搜找看问](?:一?下|[查搜找看问])|[查搜](?![出到验封]))(?:一?下)?|请问|知道(?![了啦])|告诉我)|你说"
     ),
     wish=_any("我?们?(?:想|要|需要|打算|准备)"),
     mishap=_any("丢了|忘[了带]|[到过]期|找不到|不见了|坏了|被|拖|欠|不[给退发]"),
@@ -157,7 +158,8 @@ MANDARIN = Asking(
         "(?:[讲唱编画猜背读念说][一个首段点两几]|讲讲|玩|写[一个首篇封份段]|出个|来[一点首段个]|[播]?放|翻译|总结|比较|对比|算一?[下算]|记[一下住]|"
         "打开|关[掉上了灯]|开[灯门一]|调[到高低大小亮暗]|连一?[下接]|[回]?拨|打个?电话|发[个条]|[买订][一个点张瓶份]|下单|设[置个一]|静音|把|别)"
     ),
-    chore=_any("(?:提醒|叫醒?|喊)我|闹钟|计时|笑话|故事|谜语|用?.[语文]怎么[说讲]"),
+    reminder=_any("(?<![会不没])(?:提醒|叫醒)(?:一下)?我|到时候?(?:[跟和]我说|告诉我|通知我|[叫喊]我)"),
+    chore=_any("(?:提醒|叫醒?|喊)我|闹钟|计时|音量|笑话|故事|谜语|用?.[语文]怎么[说讲]"),
     sentence_mark=_any("[了啦吧啊呀哈你他她]|[上开掉点下]$"),
     arithmetic=_any(rf"{_N}\s*(?:[加减乘除+*×÷/]以?上?去?\s*{_N}|的[平立]方|块?打{_N}+折)"),
     here=_any(r"(?<![成资基根样文版副])本(?:地|市)(?!户籍|户口)|当地|我们这[里边儿]?"),
@@ -196,7 +198,7 @@ ENGLISH = Asking(
         Kind.COUNT: Form(_words("how (?:many|big|high|far)"), _words(_NUMBER)),
         Kind.STEPS: Form(_words("how (?:do|does|can|to|should|is)|guide|steps|procedure"), None),
         Kind.YES_OR_NO: Form(_any(r"^(?:is|are|am|was|can|could|do|does|did|will|would|should|may|must|has)\b"), None),
-        Kind.THING: Form(_words("what|which|who|why|how"), None),
+        Kind.THING: Form(_words("what(?! an? )|which|who|why|how"), None),
     },
     function_words=frozenset(
         """a an the of to for in on at by with from as and or but if so than then there here this that these
@@ -228,9 +230,10 @@ ENGLISH = Asking(
     command=_any(
         r"^(?:(?:please|can you|could you|would you|let's) )*(?:play|sing|write|draw|translate|summari[sz]e"
         r"|compare|make|turn|switch|set|call|phone|text|send|buy|order|open|close|lock|dim"
-        r"|add|put|read|say|wake|hang|mute|skip|let)\b"
+        r"|add|put|read|say|wake|hang|mute|skip|let|stop)\b"
     ),
-    chore=_words(r"remind me(?! wh| how)|timer|alarm|volume|jokes?|riddles?|story|how do you say"),
+    reminder=_words("remind me(?! wh| how)"),
+    chore=_words(r"timer|alarm|volume|jokes?|riddles?|story|how do you say"),
     sentence_mark=_words("you|he|she|it|is|are|was|s|up|down|on|off"),
     arithmetic=_words(r"plus|minus|divided by|multiplied by|square root|\w+ times \w+$"),
     portal=_words("on the (?:government|official) (?:web)?site"),
