@@ -38,7 +38,7 @@ def crawl(world, path):
 
 
 async def calm_down(stage):
-    await stage.ears.until(lambda: stage.microphone.is_over and stage.daemon.listener.is_idle)
+    await stage.speaker.until(lambda: stage.microphone.is_over and stage.daemon.listener.is_idle)
     stage.daemon.conversation.stop(Stop("command"))
 
 
@@ -115,7 +115,7 @@ async def talking(data, world):
         stage.microphone.say(talk[: 80 * RATE_HZ])
         print(f"a {quiet_s} s task takes {await task_s()} s as talk begins, then {[await task_s() for _ in range(3)]}")
         began, cpu = time.monotonic(), time.process_time()
-        await stage.ears.until(lambda: stage.microphone.is_over)
+        await stage.speaker.until(lambda: stage.microphone.is_over)
         print(
             f"CPU under constant talk: {100 * (time.process_time() - cpu) / (time.monotonic() - began):.0f}% of a core"
         )
@@ -124,13 +124,13 @@ async def talking(data, world):
         for number, clip in enumerate(questions):
             scene = talk[(80 + 8 * number) * RATE_HZ :][: 8 * RATE_HZ].copy()
             scene[2 * RATE_HZ :][: len(clip.samples)] += at_level(clip.samples, USER_LEVEL)
-            asked, sounded = len(world.questions), stage.ears.sounding_frames
+            asked, sounded = len(world.questions), stage.speaker.sounding_frames
             stage.microphone.say(scene)
-            await stage.ears.until(lambda: stage.microphone.is_over)
+            await stage.speaker.until(lambda: stage.microphone.is_over)
             wanted = clip.text.partition("，")[2]
             heard = [closest(wanted, units(question)) for question in world.questions[asked:]]
             is_asked = any(match and match.cost <= len(wanted) / 3 for match in heard)
-            answered += is_asked and stage.ears.sounding_frames > sounded
+            answered += is_asked and stage.speaker.sounding_frames > sounded
         print(f"questions over talk answered: {answered} of {len(questions)}; the model got", world.questions[before:])
 
 

@@ -153,13 +153,13 @@ class Play:
         async with self._stack:
             await self._start()
             for step in self.scenario.steps:
-                await self.stage.ears.until(lambda step=step: self._is_due(step.when))
+                await self.stage.speaker.until(lambda step=step: self._is_due(step.when))
                 await (self._say(step) if step.say else self._do(step.do))
-            await self.stage.ears.until(lambda: self._is_due(When(settled=True)))
+            await self.stage.speaker.until(lambda: self._is_due(When(settled=True)))
             await self.site.until(lambda: len(self.site.hung_up) >= len(self.scenario.expect.hung_up))
             # Whatever could still leave gets its chance.
             self.site.release()
-            await self.stage.ears.sounding_in(50 if self.is_heard else 200)
+            await self.stage.speaker.sounding_in(50 if self.is_heard else 200)
         self._judge()
 
     async def _start(self):
@@ -226,18 +226,18 @@ class Play:
             stage.microphone.say(read_audio(recordings()[step.say]))
         else:
             number = stage.onset()
-        await stage.ears.sounding_in(20)
+        await stage.speaker.sounding_in(20)
         held_from = time.monotonic()
         await self._do(step.meanwhile)
         if self.is_heard:
-            await stage.ears.until(lambda: stage.microphone.is_over)
+            await stage.speaker.until(lambda: stage.microphone.is_over)
         else:
             # The speaker goes on until the next request is due, however slow the machine.
-            await stage.ears.until(lambda: not step.meanwhile or self._is_held() or self.requests[-1].at > held_from)
-            await stage.ears.sounding_in(50)
+            await stage.speaker.until(lambda: not step.meanwhile or self._is_held() or self.requests[-1].at > held_from)
+            await stage.speaker.sounding_in(50)
         self.holds += [(held_from, time.monotonic())] * bool(step.meanwhile)
         if self.is_heard:
-            await stage.ears.until(lambda: stage.daemon.listener.is_idle)
+            await stage.speaker.until(lambda: stage.daemon.listener.is_idle)
             self.stop_times += [self.site.hung_up_at - onset] if len(self.site.hung_up) > hung_up else []
             return
         phrase = next((phrase for phrase in MANDARIN.words.stop if phrase in step.say), None)

@@ -115,7 +115,7 @@ class User:
         return typed_answer(self._lines.pop(0)) if self._lines else await anyio.sleep_forever()
 
 
-class Ears:
+class NotedSpeaker:
     """Stands where the speaker would, and gives tests the audio clock to wait on."""
 
     def __init__(self):
@@ -157,7 +157,7 @@ class Scripted:
     """The conversation with its real voice, told what hearing would report. The speaker runs at ten times speed."""
 
     def __init__(self, config, assistant):
-        self.brake, self.tasks, self.ears = assistant.brake, assistant.tasks, Ears()
+        self.brake, self.tasks, self.speaker = assistant.brake, assistant.tasks, NotedSpeaker()
         self.approvals, self.reminders = assistant.approvals, assistant.reminders
         self.voice = NotedVoice(Player(assistant.brake), config)
         self.conversation = Conversation(
@@ -179,15 +179,15 @@ class Scripted:
         self.tell(Cleared())
 
     async def settled(self):
-        await self.ears.until(lambda: self.conversation.is_settled)
+        await self.speaker.until(lambda: self.conversation.is_settled)
 
     async def asked(self):
-        await self.ears.until(lambda: self.conversation.awaits_answer)
+        await self.speaker.until(lambda: self.conversation.awaits_answer)
 
     async def play(self):
         while True:
             for _ in range(10):
-                self.ears.hear(self.voice.player.pull())
+                self.speaker.hear(self.voice.player.pull())
             await anyio.sleep(0.01)
 
 
@@ -204,12 +204,12 @@ class Live:
     """The whole pipeline in real time, with the real recogniser."""
 
     def __init__(self):
-        self.microphone, self.ears, self.daemon = Recording(), Ears(), None
+        self.microphone, self.speaker, self.daemon = Recording(), NotedSpeaker(), None
 
     async def say(self, name):
         """Returns once voiced has made up its mind about the recording."""
         self.microphone.say(sound(name))
-        await self.ears.until(lambda: self.microphone.is_over and self.daemon.listener.is_idle)
+        await self.speaker.until(lambda: self.microphone.is_over and self.daemon.listener.is_idle)
 
     @property
     def state(self):
@@ -221,7 +221,7 @@ async def live(world, **changes):
     stage = Live()
     config = stage.config = parse_config(settings(world, **changes), "test")
     async with open_daemon(
-        config, paths.state_folder(), Proxies({}), stage.microphone, stage.ears.hear
+        config, paths.state_folder(), Proxies({}), stage.microphone, stage.speaker.hear
     ) as stage.daemon:
         stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
         stage.approvals, stage.tasks = stage.daemon.assistant.approvals, stage.daemon.assistant.tasks

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.stage import audit, typed
 from tests.world import STALL, World, calls, owed_results, says
-from voiced.agent.reply import Delta, Reply
+from voiced.agent.completion import Completion, Delta
 from voiced.brake import Stop
 from voiced.errors import VoicedError
 
@@ -134,7 +134,7 @@ async def test_a_missing_key_is_named_at_the_start(world):
 
 @given(st.lists(st.integers(0, 30)))
 def test_thinking_is_kept_from_the_user_however_the_stream_is_cut(cuts):
-    text, reply = "甲<think>想<一想</think>乙 < 丙。", Reply()
+    text, reply = "甲<think>想<一想</think>乙 < 丙。", Completion()
     edges = sorted({0, *cuts, 30})
     spoken = "".join(reply.add(Delta(content=text[start:end])) for start, end in itertools.pairwise(edges))
     assert (spoken, reply.thought) == ("甲乙 < 丙。", "想<一想")
@@ -143,7 +143,7 @@ def test_thinking_is_kept_from_the_user_however_the_stream_is_cut(cuts):
 @pytest.mark.parametrize("index", [0, None])
 @pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
 def test_calls_that_share_an_index_stay_apart(index, ids):
-    reply = Reply()
+    reply = Completion()
     for call_id in ids:
         for piece in (
             {"id": call_id, "function": {"name": "f", "arguments": '{"a"'}},

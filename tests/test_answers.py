@@ -202,15 +202,15 @@ async def test_a_stop_during_the_ranking_ends_its_process_and_nothing_more_is_fe
     site.finds(("/news", ""), ("/gone", ""), ("/gone2", ""), ("/long", ""))
     async with scripted(site, model=False) as stage:
         stage.say(f"你好助手，{DEADLINE}")
-        await stage.ears.until(rankers)
+        await stage.speaker.until(rankers)
         # Frozen, the ranking is sure to be under way when the stop comes.
         (process,) = rankers()
         process.suspend()
         await site.until(lambda: len(site.paths) == 4)
-        await stage.ears.until(lambda: not stage.tasks.live[0].trace.open_actions)
+        await stage.speaker.until(lambda: not stage.tasks.live[0].trace.open_actions)
         stage.say("刹车", stop="刹车")
         await stage.settled()
-        await stage.ears.until(lambda: not rankers())
+        await stage.speaker.until(lambda: not rankers())
     assert ("/long" in site.paths, audit("end")[0]["status"]) == (False, "stopped")
     assert [text for text in stage.voice.sentences if "社保" in text or "没有找到" in text] == []
 

@@ -155,7 +155,7 @@ async def test_spoken_answers(world, answer, decision, scope):
         await stage.asked()
         assert "要访问市人社局网站，可以吗？" in stage.voice.sentences
         stage.say(answer)
-        await (world.until(lambda: world.paths) if decision == "approved" else stage.ears.sounding_in(100))
+        await (world.until(lambda: world.paths) if decision == "approved" else stage.speaker.sounding_in(100))
     assert [(entry["decision"], entry["scope"]) for entry in audit("approval")] == [(decision, scope)] * bool(decision)
     assert bool(world.paths) == (decision == "approved")
 
@@ -165,8 +165,8 @@ async def test_neither_its_own_voice_nor_a_television_approves_and_silence_is_no
     world.script.append(world.fetches("/guide"))
     async with scripted(world, sites=S2) as stage:
         stage.say(QUESTION)
-        await stage.ears.until(lambda: "要访问市人社局网站，可以吗？" in stage.voice.sentences)
-        await stage.ears.sound(150)
+        await stage.speaker.until(lambda: "要访问市人社局网站，可以吗？" in stage.voice.sentences)
+        await stage.speaker.sound(150)
         echo = stage.onset()
         stage.tell(Cleared())
         await stage.asked()

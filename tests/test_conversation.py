@@ -19,13 +19,13 @@ async def start_download(stage, world):
     world.script += [world.fetches("/slow"), world.fetches("/guide")]
     stage.say(QUESTION)
     await world.until(lambda: world.paths)
-    await stage.ears.until(lambda: "正在查。" in stage.voice.sentences)
+    await stage.speaker.until(lambda: "正在查。" in stage.voice.sentences)
 
 
 async def start_answer(stage, world):
     world.script.append(LONG_ANSWER)
     stage.say(QUESTION)
-    await stage.ears.sound()
+    await stage.speaker.sound()
 
 
 async def test_a_stop_closes_the_download_and_the_receipt_says_what_left(world):
@@ -34,7 +34,7 @@ async def test_a_stop_closes_the_download_and_the_receipt_says_what_left(world):
         number = stage.onset()
         stage.tell(stop := Spotted(number, "刹车", 1.5))
         await world.until(lambda: world.hung_up)
-        assert await stage.ears.sounding_in(100) <= 1, "the receipt waits for the user to fall silent"
+        assert await stage.speaker.sounding_in(100) <= 1, "the receipt waits for the user to fall silent"
         stage.tell(Heard(number, "刹车，先别查了", stop))
         stage.tell(Cleared())
         await stage.settled()
@@ -59,7 +59,7 @@ async def test_a_stop_drops_all_queued_speech_and_history_keeps_what_was_played(
         await start_answer(stage, world)
         stage.say("刹车", stop="刹车")
         await stage.settled()
-        assert await stage.ears.sounding_in(300) == 0
+        assert await stage.speaker.sounding_in(300) == 0
         stage.say(QUESTION)
         await stage.settled()
     remembered = world.chats[-1][2]["content"]
@@ -81,7 +81,7 @@ async def test_a_first_sentence_is_spoken_while_the_model_stalls(world):
     world.script.append(says("好的。", STALL))
     async with scripted(world) as stage:
         stage.say(QUESTION)
-        await stage.ears.sound(10)
+        await stage.speaker.sound(10)
         assert stage.voice.sentences == ["好的。"]
 
 
@@ -120,7 +120,7 @@ async def test_unsure_asks(world, answer, status):
         world.release()
         assert (stage.brake.state, stage.voice.sentences[-1]) == ("paused", "要停下吗？")
         stage.say(answer)
-        await stage.ears.until(lambda: not stage.tasks.live)
+        await stage.speaker.until(lambda: not stage.tasks.live)
     assert audit("end")[0]["status"] == status
 
 
@@ -142,7 +142,7 @@ async def test_lost_hearing_pauses_a_spoken_task_until_the_user_resumes(world):
         stage.conversation.on_microphone(works=False)
         world.release()
         stage.conversation.on_microphone(works=True)
-        await stage.ears.until(lambda: "麦克风" in stage.voice.sentences[-1])
+        await stage.speaker.until(lambda: "麦克风" in stage.voice.sentences[-1])
         await stage.settled()
         assert len(world.chats) == 1
         stage.say("继续")
@@ -191,7 +191,7 @@ async def test_an_early_request_runs_no_tool_until_the_turn_ends(world, wake, ta
         assert stage.tell(Draft(number, text))
         stage.tell(Cleared())
         await world.until(lambda: world.chats)
-        assert (await stage.ears.sounding_in(200), world.paths) == (0, [])
+        assert (await stage.speaker.sounding_in(200), world.paths) == (0, [])
         if talks_on:
             stage.tell(Onset(number))
         stage.tell(Heard(number, text + "和续签" * talks_on))

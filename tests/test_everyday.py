@@ -122,7 +122,7 @@ async def test_a_guess_at_an_unfinished_sentence_sets_nothing(world):
     async with scripted(world) as stage:
         stage.tell(Draft(number := stage.onset(), "你好助手，十分钟后提醒我"))
         stage.tell(Cleared())
-        await stage.ears.sounding_in(100)
+        await stage.speaker.sounding_in(100)
         stage.tell(Onset(number))
         stage.tell(Heard(number, "你好助手，十分钟后提醒我关火"))
         stage.tell(Cleared())
@@ -135,14 +135,14 @@ async def test_reminders_ring_after_a_restart_and_a_stop_silences_only_the_one_t
         for ahead_s, label in [(-3600, "吃药"), (-1, "关火"), (3600, "开会")]:
             store.database.run("INSERT INTO reminders VALUES (NULL, ?, ?)", [time.time() + ahead_s, label])
     async with scripted(world) as stage:
-        await stage.ears.sound()
+        await stage.speaker.sound()
         assert stage.voice.sentences[0].startswith("错过了")
         stage.say("刹车", stop="刹车")
-        await stage.ears.until(lambda: "时间到了：关火。" in stage.voice.sentences)
+        await stage.speaker.until(lambda: "时间到了：关火。" in stage.voice.sentences)
         stage.say("你好助手，取消闹钟", stop="取消")
-        await stage.ears.until(lambda: "好的。" in stage.voice.sentences)
+        await stage.speaker.until(lambda: "好的。" in stage.voice.sentences)
         await stage.settled()
-        assert await stage.ears.sounding_in(200) == 0
+        assert await stage.speaker.sounding_in(200) == 0
         assert [reminder.label for reminder in await stage.reminders.all()] == ["开会"]
 
 
@@ -160,7 +160,7 @@ async def test_a_models_reminder_rings(world):
     world.script.append(calls(("set_reminder", {"label": "喝水", "in_seconds": 1})))
     async with scripted(world) as stage:
         stage.say("你好助手，过一会儿让我喝水")
-        await stage.ears.until(lambda: "时间到了：喝水。" in stage.voice.sentences)
+        await stage.speaker.until(lambda: "时间到了：喝水。" in stage.voice.sentences)
 
 
 async def test_louder_and_slower_leave_the_answer_running_and_outlast_a_restart(world):
@@ -169,10 +169,10 @@ async def test_louder_and_slower_leave_the_answer_running_and_outlast_a_restart(
         stage.say("大声点")
         assert stage.voice.volume == 1, "nobody was talking to voiced"
         stage.say("你好助手，居住证怎么办理")
-        await stage.ears.sound()
+        await stage.speaker.sound()
         for words in ("大声点", "慢一点"):
             stage.say(words)
-        await stage.ears.sound()
+        await stage.speaker.sound()
         assert (len(stage.tasks.live), len(world.chats)) == (1, 1)
     async with scripted(world) as stage:
         assert stage.voice.volume > 1 > stage.voice.speed
@@ -184,7 +184,7 @@ async def test_say_that_again_repeats_a_question_or_an_answer(world):
         stage.say("你好助手，居住证怎么办理")
         await stage.asked()
         stage.say("再说一遍")
-        await stage.ears.until(lambda: stage.voice.sentences.count("要访问市人社局网站，可以吗？") == 2)
+        await stage.speaker.until(lambda: stage.voice.sentences.count("要访问市人社局网站，可以吗？") == 2)
         await stage.asked()
         for words in ("可以", "再说一遍"):
             stage.say(words)

@@ -17,10 +17,10 @@ from voiced.config_file import parse_config
 from voiced.events import Cleared, Heard, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber
-from voiced.hearing.review import Review
+from voiced.hearing.recognition import Recognition
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spot_files import Verdicts, spot_recording
-from voiced.hearing.spotter import Finding, Verdict
+from voiced.hearing.spotter import Judgement, Verdict
 
 pytestmark = pytest.mark.anyio
 QUIET = silence(FRAME_S)
@@ -167,7 +167,7 @@ class Tally:
 
     def judge(self, window):
         self.windows = [*self.windows[-50:], window]
-        return Finding(Verdict.CLEAR, None, "")
+        return Judgement(Verdict.CLEAR, None, "")
 
     def transcribe(self, samples):
         self.windows_before_transcript = len(self.windows)
@@ -220,10 +220,10 @@ def test_with_nothing_to_stop_late_hearing_judges_near_pauses_of_one_clause_toge
 ):
     frames = [QUIET] * pauses[-1]
     utterance = Utterance(1, 0, frames, clause_starts, False, False, 0, pauses[-1] - 10, pauses, is_speech=True)
-    review, ends = Review(utterance, hop=100), []
+    review, ends = Recognition(utterance, hop=100), []
     while end := review.next_window_end(is_urgent=is_urgent):
         review.passes.append(end)
-        review.note(Finding(Verdict.CLEAR, None, ""), end)
+        review.note(Judgement(Verdict.CLEAR, None, ""), end)
         ends.append(end)
     assert (ends, review.is_spotted) == (judged, True)
 

@@ -50,12 +50,12 @@ async def test_english_answer_and_stop(world):
     world.script += [says("Bring your passport and a photograph. " * 30)] * 3
     async with live(world, language="en") as stage:
         await stage.say("en_question")
-        await stage.ears.sound()
+        await stage.speaker.sound()
         await stage.say("en_other")
-        await stage.ears.sound()
+        await stage.speaker.sound()
         await stage.say("en_stop")
         await stage.daemon.played_out(stage.microphone)
-        assert await stage.ears.sounding_in(50) == 0
+        assert await stage.speaker.sounding_in(50) == 0
     assert "residence permit" in world.questions[-1]
     assert audit("end")[-1]["status"] == "stopped"
 
@@ -70,7 +70,9 @@ async def test_the_guide_the_policy_table_and_the_name_list_by_voice_on_the_demo
         stage.microphone.say(read_audio(ROOT / "voiced" / "demo" / "recordings" / f"{recording}.flac"))
         # An early request that is abandoned would use up a reply.
         world.script_for = lambda messages: deque(script[rounds_so_far(messages) :])
-        await stage.ears.until(lambda: stage.microphone.is_over and any(task.output.delivered for task in tasks.live))
+        await stage.speaker.until(
+            lambda: stage.microphone.is_over and any(task.output.delivered for task in tasks.live)
+        )
         (task,) = tasks.live
         tasks.stop(Stop("shutdown"))
         return task.output.answer + str(world.chats[-1:]), [

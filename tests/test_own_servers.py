@@ -23,7 +23,7 @@ async def test_only_a_request_is_sent_to_be_transcribed_and_the_device_stands_in
             ["今天晚上吃什么", "密码是一二三四，你好助手，社保卡怎么补办", "刹车", "你好助手，居住镇怎么虚签"], 1
         ):
             hear(stage, number, text)
-            await stage.ears.until(lambda: not stage.daemon.assistant.tasks.live)
+            await stage.speaker.until(lambda: not stage.daemon.assistant.tasks.live)
         del world.pages["/audio/transcriptions"]
         hear(stage, 5, "你好助手，医保怎么报销")
         await world.until(lambda: len(world.questions) == 3)
@@ -47,13 +47,13 @@ async def test_an_answer_is_spoken_by_the_server_a_stop_closes_it_and_the_receip
         world, voice={"engine": "server", "base_url": world.url, "model": "m", "api_key_env": "SPEECH_KEY"}
     ) as stage:
         hear(stage, 1, "你好助手，居住证怎么办理")
-        await stage.ears.sound()
+        await stage.speaker.sound()
         world.pages["/audio/speech"] = STALL
         hear(stage, 2, "你好助手，医保怎么报销")
         await world.until(lambda: len(world.paths) == 2)
         stage.conversation.stop(Stop("voice"))
         await world.until(lambda: world.hung_up)
-        await stage.ears.sound(60)
+        await stage.speaker.sound(60)
     spoken = [request for request in world.requests if request.path in world.paths]
     assert ([request.json["input"] for request in spoken], spoken[0].headers["authorization"]) == (
         ["共三天。", "第二个回答。"],

@@ -117,7 +117,7 @@ async def test_only_the_token_from_the_panels_own_page_gets_in(world, lan):
     world.script.append(world.fetches("/guide"))
     async with served(world, sites=S2, panel={"port": 0, "lan": lan}) as stage, client(stage) as api:
         await api.post("/api/ask", json={"text": "居住证怎么办理"})
-        await stage.ears.until(lambda: stage.daemon.assistant.approvals.waiting)
+        await stage.speaker.until(lambda: stage.daemon.assistant.approvals.waiting)
         for headers, status in [
             ({"Authorization": ""}, 401),
             ({"Authorization": "Bearer é".encode()}, 401),
@@ -149,7 +149,7 @@ async def test_a_repeated_request_cannot_give_a_writes_second_confirmation(world
         await api.post("/api/ask", json={"text": "给我发个通知"})
         approvals = stage.daemon.assistant.approvals
         for confirmation, status in [(1, 200), (1, 400), (2, 200)]:
-            await stage.ears.until(lambda: approvals.waiting)
+            await stage.speaker.until(lambda: approvals.waiting)
             answer = {
                 "target": approvals.waiting[0].card.action_id,
                 "decision": "approved",

@@ -166,9 +166,9 @@ async def test_by_voice_the_question_names_pages_and_time_and_progress_does_not_
         await stage.asked()
         assert "要访问市人社局网站，最多30个网页，最多31秒，可以吗？" in stage.voice.sentences
         stage.say("可以")
-        await stage.ears.until(lambda: sum(step.status == "done" for step in stage.tasks.live[0].turn.steps) == 3)
+        await stage.speaker.until(lambda: sum(step.status == "done" for step in stage.tasks.live[0].turn.steps) == 3)
         stage.say("查到哪了")
-        await stage.ears.until(lambda: stage.voice.sentences[-1] == "一共4项，完成了3项，还剩1项。")
+        await stage.speaker.until(lambda: stage.voice.sentences[-1] == "一共4项，完成了3项，还剩1项。")
         world.release()
         await stage.settled()
     assert (audit("end")[0]["status"], len(audit("end")[0]["files"])) == ("done", 2)

@@ -119,7 +119,7 @@ async def test_by_voice_and_never_under_background_talk(world, webhook, monkeypa
             ("要向127点0点0点1发送“带身份证”，可以吗？", "可以"),
             ("发出后无法撤回，确定吗？", "确定"),
         ):
-            await stage.ears.until(lambda question=question: question in stage.voice.sentences)
+            await stage.speaker.until(lambda question=question: question in stage.voice.sentences)
             await stage.asked()
             stage.say(answer)
         await stage.settled()

@@ -12,7 +12,7 @@ from anyio.abc import TaskGroup
 from voiced import paths
 from voiced.agent.builtin.agent import BuiltinAgent
 from voiced.agent.everyday.agent import EverydayAgent
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.tables import TableMaker
 from voiced.agent.turn import Agent
 from voiced.audit.log import AuditLog
@@ -67,17 +67,20 @@ async def open_assistant(
     resolve: Resolver = system_resolver,
 ) -> AsyncIterator[Assistant]:
     """Leaving the block pulls the brake, and waits until the log is written."""
-    brake, approvals, audit_folder = Brake(), Approvals(), paths.audit_folder(state_folder)
+    brake = Brake()
+    approvals = Approvals()
+    audit_folder = paths.audit_folder(state_folder)
     transport = GatedTransport(brake, proxies, resolve)
     log = AuditLog(audit_folder, config.audit.keep_days, _secrets(config))
     with open_store(state_folder) as store, open_library(state_folder) as library, log.writing():
         store.tidy(audit_folder, config.audit.keep_days)
         log.on_written = store.copy
         ranker = Ranker(config)
-        pages, reminders = PageReader(config, library, ranker), Reminders(store.database)
+        pages = PageReader(config, library, ranker)
+        reminders = Reminders(store.database)
         toolbox = Toolbox(brake, Exit(brake, transport, config), [Searcher(config, pages, ranker).tool, *pages.tools])
-        workshop = Workshop(brake, toolbox, config, ranker)
-        toolbox.add([TableMaker(workshop, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
+        runtime = AgentRuntime(brake, toolbox, config, ranker)
+        toolbox.add([TableMaker(runtime, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
         toolbox.add([*local_tools(library, pages, reminders, audit_folder), *notification_tools(config, store)])
         toolbox.add([*user_tools(config.tools.files), *more_tools])
         _check_tool_names(config, toolbox)
@@ -88,10 +91,10 @@ async def open_assistant(
         async with (
             transport,
             aclosing(ranker),
-            _open_agent(workshop, proxies, log) as agent,
+            _open_agent(runtime, proxies, log) as agent,
             anyio.create_task_group() as group,
         ):
-            everyday = EverydayAgent(workshop, reminders, library, agent)
+            everyday = EverydayAgent(runtime, reminders, library, agent)
             tasks = Tasks(group, brake, permits_for, everyday, config.locale.lines)
             asides = Asides(config, tasks, settings := Settings(group, store))
             try:
@@ -118,10 +121,11 @@ def _secrets(config: Config) -> list[str]:
 
 
 @asynccontextmanager
-async def _open_agent(workshop: Workshop, proxies: Proxies, log: AuditLog) -> AsyncIterator[Agent]:
-    brake, config = workshop.brake, workshop.config
+async def _open_agent(runtime: AgentRuntime, proxies: Proxies, log: AuditLog) -> AsyncIterator[Agent]:
+    brake = runtime.brake
+    config = runtime.config
     if not config.llm.base_url:
-        yield BuiltinAgent(workshop)
+        yield BuiltinAgent(runtime)
         return
     # openai is slow to import, and large.
     from voiced.agent.model import Model
@@ -130,11 +134,11 @@ async def _open_agent(workshop: Workshop, proxies: Proxies, log: AuditLog) -> As
 
     transport = GatedTransport2(brake, proxies)
     model = Model(brake, transport, config.llm)
-    workshop.toolbox.add([Planner(workshop, model).tool])
+    runtime.toolbox.add([Planner(runtime, model).tool])
     async with transport, anyio.create_task_group() as connections:
         if config.mcp:
             from voiced.tools.mcp.servers import connect_all
 
-            await connect_all(connections, config.mcp, workshop.toolbox, transport, Trace(log))
-        yield ModelAgent(workshop, model)
+            await connect_all(connections, config.mcp, runtime.toolbox, transport, Trace(log))
+        yield ModelAgent(runtime, model)
         connections.cancel_scope.cancel()

@@ -43,7 +43,8 @@ class Token:
     def child(self) -> "Token":
         child = Token()
         # A child keeps its parent alive, so that a grandparent still reaches it.
-        child._parent, child.cancelled = self, self.cancelled
+        child._parent = self
+        child.cancelled = self.cancelled
         self._children.add(child)
         return child
 
@@ -124,7 +125,8 @@ class Brake:
 
     def stop(self) -> None:
         """Cancels all work begun so far. The pauses go with it; a hold lasts while the voice does."""
-        stopped, self._everything = self._everything, Token()
+        stopped = self._everything
+        self._everything = Token()
         stopped.cancel()
         self.clear(Reason.PAUSE, Reason.UNSURE, Reason.DEAF)
 
@@ -175,11 +177,12 @@ class Brake:
             self._opened = None
 
 
-class Underway:
+class Activity:
     """True while any block is inside it. For what a timeout is excused from."""
 
     def __init__(self, brake: Brake) -> None:
-        self._brake, self._count = brake, 0
+        self._brake = brake
+        self._count = 0
 
     def __bool__(self) -> bool:
         return self._count > 0

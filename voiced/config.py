@@ -49,7 +49,7 @@ def host_pattern(text: str) -> str:
 
 PhraseList = Annotated[list[Annotated[str, Field(max_length=40), AfterValidator(_phrase)]], Field(max_length=50)]
 HostPattern = Annotated[str, AfterValidator(host_pattern)]
-Kind = Literal["search", "read", "write"]
+RequestKind = Literal["search", "read", "write"]
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
 WebAddress = Annotated[str, AfterValidator(web_address)]
 Level = Literal["S0", "S1", "S2", "S3"]
@@ -164,7 +164,7 @@ class McpServer(Section):
         return self
 
 
-class Supervisor(Section):
+class SupervisorSettings(Section):
     review: bool = False
 
 
@@ -183,13 +183,13 @@ class SourceType(Section):
 
 class Allow(Section):
     tools: list[str] | None = None
-    kinds: list[Kind] | None = None
+    kinds: list[RequestKind] | None = None
 
 
 class Deny(Section):
     tools: list[str] = []
     hosts: list[HostPattern] = []
-    kinds: list[Kind] = []
+    kinds: list[RequestKind] = []
 
 
 class Approval(Section):
@@ -260,7 +260,7 @@ class Config(Section):
     allow: Allow = Allow()
     deny: Deny = Deny()
     approval: Approval = Approval()
-    supervisor: Supervisor = Supervisor()
+    supervisor: SupervisorSettings = SupervisorSettings()
     tools: Tools = Tools()
     notify: Notify = Notify()
     audit: Audit = Audit()

@@ -60,7 +60,8 @@ async def open_daemon(
     if not (recording and sink):
         portaudio()
     async with open_assistant(config, state_folder, proxies) as assistant:
-        group, voice = assistant.group, voice_for(config, assistant)
+        group = assistant.group
+        voice = voice_for(config, assistant)
         async with anyio.create_task_group() as loading:
             loading.start_soon(voice.prepare, config.locale.lines.fixed)
             spotter = await anyio.to_thread.run_sync(load_spotter, config)
@@ -72,7 +73,8 @@ async def open_daemon(
         group.start_soon(conversation.ring, assistant.reminders)
         listener = Listener(group, spotter, transcriber, conversation)
 
-        reference, quiet = Reference(), silence(FRAME_S)
+        reference = Reference()
+        quiet = silence(FRAME_S)
         microphone = (
             None
             if recording
@@ -98,7 +100,8 @@ async def open_daemon(
 
 @asynccontextmanager
 async def open_controls(daemon: Daemon, config: Config, state_folder: Path) -> AsyncIterator[Controls]:
-    assistant, conversation = daemon.assistant, daemon.conversation
+    assistant = daemon.assistant
+    conversation = daemon.conversation
     controls = Controls(conversation, assistant.tasks, assistant.approvals, daemon.ears)
     questions = TypedQuestions(config, assistant.tasks, assistant.asides, conversation.stop)
     # With a connection of its own, no search of the history makes the log wait.

@@ -65,7 +65,9 @@ def fetch_all(config: Config) -> Config:
 
 class _Life:
     def __init__(self, config_file: Path | None, recording: Recording | None, sink: Sink | None) -> None:
-        self._config_file, self._recording, self._sink = config_file, recording, sink
+        self._config_file = config_file
+        self._recording = recording
+        self._sink = sink
         notifier = sdnotify.SystemdNotifier()
         # A manager that has stopped reading must not hold up the event loop.
         if notifier.socket:
@@ -120,7 +122,8 @@ class _Life:
                 gc.unfreeze()
                 gc.collect()
             gc.freeze()
-            self._working, self._daemon = config, daemon
+            self._working = config
+            self._daemon = daemon
             self._notify("READY=1")
             wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
             logger.info(

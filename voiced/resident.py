@@ -40,7 +40,8 @@ class ResidentWorker:
             return await self._run_once(job, args)
 
     async def aclose(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             with suppress(ProcessLookupError):
                 process.kill()
@@ -49,7 +50,8 @@ class ResidentWorker:
 
     async def _run_once(self, job: Callable[..., _Result], args: tuple[Any, ...]) -> _Result:
         try:
-            process = self._process = self._process or await self._start()
+            process = self._process or await self._start()
+            self._process = process
             assert process.stdin
             assert process.stdout
             await process.stdin.send(pickle.dumps((job, args)))

@@ -54,7 +54,8 @@ class Exchange:
 
     def messages(self, room: int) -> list[Message]:
         """The question, the latest rounds that fit, and the ending. An open exchange always keeps its last round."""
-        question, ending = {"role": "user", "content": self.question}, [self.ending] if self.ending else []
+        question = {"role": "user", "content": self.question}
+        ending = [self.ending] if self.ending else []
         room -= tokens([question, *ending])
         kept: list[Message] = []
         for past in reversed(self.rounds[-_MAX_ROUNDS:]):

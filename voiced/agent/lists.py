@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn
 from voiced.errors import DeniedError, VoicedError
 from voiced.evidence.overlap import topic_shares
@@ -28,8 +28,10 @@ _LIST_WORDS = re.compile(
 
 
 class Lists:
-    def __init__(self, workshop: Workshop, turn: Turn, kind: str, topic: str) -> None:
-        self._workshop, self._turn, self._kind = workshop, turn, kind
+    def __init__(self, runtime: AgentRuntime, turn: Turn, kind: str, topic: str) -> None:
+        self._runtime = runtime
+        self._turn = turn
+        self._kind = kind
         self._subject = " ".join(_LIST_WORDS.sub(" ", topic).split())
         asked_for = re.sub("最新|最近|近期|latest|recent", "", "".join(_LIST_WORDS.findall(topic)).casefold())
         notices = _NOTICES.findall(asked_for) if kind == "documents" else []
@@ -38,7 +40,7 @@ class Lists:
 
     async def read(self, url: str) -> Page:
         self._turn.permits.note_addresses([url])
-        page = await self._workshop.call(self._turn, "fetch_page", url=url)
+        page = await self._runtime.call(self._turn, "fetch_page", url=url)
         assert isinstance(page, Page)
         return page
 
@@ -62,7 +64,8 @@ class Lists:
         found: dict[str, Link] = {}
         seen = {page.source_url}
         while True:
-            items, following = page.document.items, page.document.next_page
+            items = page.document.items
+            following = page.document.next_page
             found |= {item.url: item for item in items if self._is_wanted(item, since) and item.url not in found}
             # A pinned item at the top may be old, so the last one tells how far the list has got.
             last = next((item.date for item in reversed(items) if item.date), None)

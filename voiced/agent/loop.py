@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from voiced.agent.completion import Completion
 from voiced.agent.history import Exchange, History, Round, tokens
 from voiced.agent.model import Model, ModelError, TooLongError
-from voiced.agent.reply import Reply
-from voiced.agent.rounds import Rounds, Workshop
+from voiced.agent.rounds import AgentRuntime, Rounds
 from voiced.agent.turn import Turn
 from voiced.tools.toolbox import ArgumentsError
 
@@ -15,11 +15,15 @@ _LEAST_ROOM = 300
 
 
 class ToolLoop:
-    def __init__(self, workshop: Workshop, model: Model, prompt: str, history: History) -> None:
-        self._workshop, self._model, self._prompt, self._history = workshop, model, prompt, history
+    def __init__(self, runtime: AgentRuntime, model: Model, prompt: str, history: History) -> None:
+        self._runtime = runtime
+        self._model = model
+        self._prompt = prompt
+        self._history = history
 
-    async def run(self, turn: Turn, exchange: Exchange) -> Reply:
-        rounds, malformed_rounds = Rounds(self._workshop, turn), 0
+    async def run(self, turn: Turn, exchange: Exchange) -> Completion:
+        rounds = Rounds(self._runtime, turn)
+        malformed_rounds = 0
         while True:
             # Malformed arguments go back to the model once.
             is_spent = rounds.spent or malformed_rounds > 1
@@ -36,15 +40,15 @@ class ToolLoop:
                 if not reply.calls():
                     raise ModelError("The model's answer was empty. Check llm.model.")
                 # Ollama ignores tool_choice.
-                turn.output.write(self._workshop.config.locale.lines.out_of_budget)
+                turn.output.write(self._runtime.config.locale.lines.out_of_budget)
             return reply
 
-    async def _ask(self, turn: Turn, exchange: Exchange, *, is_spent: bool) -> Reply:
-        schemas = self._workshop.toolbox.schemas(turn.permits)
+    async def _ask(self, turn: Turn, exchange: Exchange, *, is_spent: bool) -> Completion:
+        schemas = self._runtime.toolbox.schemas(turn.permits)
         # Servers refuse an empty list of tools.
         request: dict[str, Any] = {"tools": schemas, **({"tool_choice": "none"} if is_spent else {})} if schemas else {}
         system = {"role": "system", "content": self._prompt + _SUM_UP * is_spent}
-        context = self._workshop.config.llm.context_tokens
+        context = self._runtime.config.llm.context_tokens
         room = context - tokens([system, schemas]) - _REPLY_TOKENS
         if room < max(_LEAST_ROOM, tokens(exchange.question)):
             raise ModelError(

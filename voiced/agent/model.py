@@ -10,10 +10,10 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
+from voiced.agent.completion import Completion, Delta
 from voiced.agent.dialects import thinking_off
 from voiced.agent.history import Message
 from voiced.agent.prompted_tools import in_plain_messages
-from voiced.agent.reply import Delta, Reply
 from voiced.audit.actions import recorded
 from voiced.audit.trace import Trace
 from voiced.brake import Brake
@@ -49,7 +49,8 @@ class _Chunk(BaseModel):
 
 class Model:
     def __init__(self, brake: Brake, transport: GatedTransport2, settings: Llm) -> None:
-        self._brake, self._settings = brake, settings
+        self._brake = brake
+        self._settings = settings
         base_url = httpx2.URL(settings.base_url or "")
         self._address = str(base_url.copy_with(userinfo=b""))
         self._is_proxied = transport.proxy_for(base_url) is not None
@@ -74,7 +75,7 @@ class Model:
 
     async def ask(
         self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: Callable[[str], object] = len
-    ) -> Reply:
+    ) -> Completion:
         body = {
             **self._settings.extra_body,
             "model": self._settings.model,
@@ -82,7 +83,8 @@ class Model:
             "stream": True,
             **request,
         }
-        switches, body = self._switches, in_plain_messages(body) if self._has_native_tools is False else body
+        switches = self._switches
+        body = in_plain_messages(body) if self._has_native_tools is False else body
         try:
             return await self._post(trace, switches | body, on_text)
         except _UncheckedLlamaError:
@@ -112,9 +114,10 @@ class Model:
                 return bool(properties["chat_template_caps"]["supports_tools"])
         return True
 
-    async def _post(self, trace: Trace, body: dict[str, Any], on_text: Callable[[str], object]) -> Reply:
+    async def _post(self, trace: Trace, body: dict[str, Any], on_text: Callable[[str], object]) -> Completion:
         with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions") as action:
-            action.level, action.limits = "S1", {"timeout_s": self._settings.timeout_s, "max_chunks": MAX_CHUNKS}
+            action.level = "S1"
+            action.limits = {"timeout_s": self._settings.timeout_s, "max_chunks": MAX_CHUNKS}
             action.approve("not_needed")
             await action.begin()
             try:
@@ -126,8 +129,11 @@ class Model:
                 )
                 raise kind(message.replace(self._key, "…") if self._key else message) from error
 
-    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], object]) -> Reply:
-        reply, timeout_s, chunks, is_whole = Reply(), self._settings.timeout_s, 0, False
+    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], object]) -> Completion:
+        reply = Completion()
+        timeout_s = self._settings.timeout_s
+        chunks = 0
+        is_whole = False
         with self._brake.timeout(timeout_s) as countdown:
             # chat.completions.create() walks every message on the event loop, and its types take long to import.
             stream = await self._client.post(

@@ -8,7 +8,7 @@ from voiced.agent.history import Exchange, History
 from voiced.agent.loop import ToolLoop
 from voiced.agent.model import Model, ModelError
 from voiced.agent.review import review
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn, TurnError
 from voiced.agent.wording import missing
 
@@ -28,8 +28,10 @@ The question was transcribed from speech, so read odd words by their sound.
 
 
 class ModelAgent:
-    def __init__(self, workshop: Workshop, model: Model) -> None:
-        self._workshop, self._model, self._config = workshop, model, workshop.config
+    def __init__(self, runtime: AgentRuntime, model: Model) -> None:
+        self._runtime = runtime
+        self._model = model
+        self._config = runtime.config
         self._history = History()
         self._last_turn_at = time.time()
 
@@ -41,10 +43,10 @@ class ModelAgent:
             turn.permits.review = functools.partial(review, self._model, turn.question)
         exchange = Exchange(turn.question, self._history.take_back(turn.question) if turn.resumes else [])
         try:
-            last = await ToolLoop(self._workshop, self._model, self._prompt(), self._history).run(turn, exchange)
+            last = await ToolLoop(self._runtime, self._model, self._prompt(), self._history).run(turn, exchange)
             # What a plan failed to get is not left for the model to own up to.
             turn.output.write(missing(turn.steps, self._config.locale))
-            if lack := self._workshop.ranker.take_lack():
+            if lack := self._runtime.ranker.take_lack():
                 turn.advice.append(self._config.locale.lines.no_reranker[lack])
             await turn.output.finish()
             exchange.end(turn.output.answer, whole=True, reasoning_content=last.reasoning_content)

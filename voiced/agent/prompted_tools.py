@@ -10,10 +10,8 @@ To use tools, reply with nothing but: <tool_call>[{"name": "tool_name", "argumen
 You know nothing about public services until a tool has told you. These are the tools:
 """
 # Given a result in tags, a small model answers with one of its own making. Given a choice, it repeats its call.
-_AFTER_SEARCH, _AFTER_OTHERS = (
-    "Now call fetch_page on the best address.",
-    "Now answer me from that, in plain sentences.",
-)
+_AFTER_SEARCH = "Now call fetch_page on the best address."
+_AFTER_OTHERS = "Now answer me from that, in plain sentences."
 
 
 def in_plain_messages(body: dict[str, Any]) -> dict[str, Any]:
@@ -25,13 +23,15 @@ def in_plain_messages(body: dict[str, Any]) -> dict[str, Any]:
     messages: list[Message] = [system]
     next_move = _AFTER_OTHERS
     for message in rest:
-        role, content = message["role"], message["content"]
+        role = message["role"]
+        content = message["content"]
         if calls := message.get("tool_calls"):
             wanted = [{**call["function"], "arguments": json.loads(call["function"]["arguments"])} for call in calls]
             content += f"<tool_call>{json.dumps(wanted, ensure_ascii=False)}</tool_call>"
             next_move = _AFTER_SEARCH if wanted[-1]["name"] == "search_public_info" else _AFTER_OTHERS
         if role == "tool":
-            role, content = "user", f"The tool returned: {content}\n{next_move}"
+            role = "user"
+            content = f"The tool returned: {content}\n{next_move}"
         # Some templates demand that the roles alternate.
         messages.append(
             {

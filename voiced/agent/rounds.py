@@ -19,7 +19,7 @@ MAX_CALLS_PER_ROUND = 16
 
 
 @dataclass(frozen=True)
-class Workshop:
+class AgentRuntime:
     """What every agent works with."""
 
     brake: Brake
@@ -41,14 +41,15 @@ class Workshop:
 
 
 class Rounds:
-    def __init__(self, workshop: Workshop, turn: Turn) -> None:
-        self._brake, self._toolbox, self._turn = workshop.brake, workshop.toolbox, turn
-        budget, grant = workshop.config.budget, turn.permits.grant
+    def __init__(self, runtime: AgentRuntime, turn: Turn) -> None:
+        self._brake = runtime.brake
+        self._toolbox = runtime.toolbox
+        self._turn = turn
+        budget = runtime.config.budget
+        grant = turn.permits.grant
         # A sub-task waits its turn at a site behind all the others.
-        self._rounds_left, self._seconds_left = (
-            budget.max_rounds,
-            budget.task_timeout_s + (grant.seconds if grant else 0),
-        )
+        self._rounds_left = budget.max_rounds
+        self._seconds_left = budget.task_timeout_s + (grant.seconds if grant else 0)
         self._slots = anyio.Semaphore(budget.max_parallel_calls)
         self._deferred: list[Call] = []
 
@@ -58,7 +59,8 @@ class Rounds:
 
     def take_deferred(self) -> list[Call]:
         """The calls that the user put off, as new calls. They do not cost a round again."""
-        calls, self._deferred = self._deferred, []
+        calls = self._deferred
+        self._deferred = []
         self._turn.permits.consent.ask_deferred_again()
         self._rounds_left = max(self._rounds_left, 0) + bool(calls)
         return [Call(f"{call.id}_again", call.name, call.arguments) for call in calls]
@@ -89,10 +91,12 @@ class Rounds:
         return bool(self._turn.permits.consent.waits or self._turn.permits.plans)
 
     async def _run_one(self, call: Call) -> None:
-        turn, token = self._turn, self._turn.token.child()
+        turn = self._turn
+        token = self._turn.token.child()
         current_turn.set(turn)
         if turn.resumes and call.signature in turn.resumes.finished:
-            call.result, call.is_done = turn.resumes.finished[call.signature], True
+            call.result = turn.resumes.finished[call.signature]
+            call.is_done = True
             turn.permits.note_addresses(turn.resumes.permits.purse.addresses)
         else:
             with token.scope():

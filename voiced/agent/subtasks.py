@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Output, Step, Turn
 from voiced.audit.actions import current_action
 from voiced.audit.log import AuditError
@@ -32,7 +32,10 @@ class Subtask:
 
 class Executors:
     def __init__(self, turn: Turn, grant: Grant, share: Share, at_once: int) -> None:
-        self._turn, self._grant, self._share, self._slots = turn, grant, share, anyio.Semaphore(at_once)
+        self._turn = turn
+        self._grant = grant
+        self._share = share
+        self._slots = anyio.Semaphore(at_once)
 
     @property
     def pages_left(self) -> int:
@@ -48,10 +51,12 @@ class Executors:
                 group.start_soon(self._execute, subtask, turn)
 
     def _begin(self, subtask: Subtask) -> Turn:
-        parent, trace = self._turn, self._turn.permits.trace.child()
+        parent = self._turn
+        trace = self._turn.permits.trace.child()
         hosts = None if subtask.hosts is None else SiteList.of(subtask.hosts)
         permits = parent.permits.within(self._grant, Share(subtask.pages, subtask.tools, hosts, self._share), trace)
-        step = subtask.step = Step(trace.task_id, subtask.title[:100], parent.token.child())
+        step = Step(trace.task_id, subtask.title[:100], parent.token.child())
+        subtask.step = step
         parent.steps.append(step)
         trace.record("step", status=step.status, text=step.title, parent_id=parent.permits.trace.task_id)
         return replace(
@@ -65,7 +70,8 @@ class Executors:
                 for needed in subtask.needs:
                     await needed.ended.wait()
                 if lacking := [needed.title for needed in subtask.needs if needed.step.status != "done"]:
-                    step.status, step.error = "skipped", f"It needed the result of: {lacking[0]}"
+                    step.status = "skipped"
+                    step.error = f"It needed the result of: {lacking[0]}"
                     return
                 async with self._slots:
                     step.status = "running"
@@ -74,7 +80,9 @@ class Executors:
         except AuditError:
             raise
         except VoicedError as error:
-            step.status, step.error, subtask.error = "failed", str(error), error
+            step.status = "failed"
+            step.error = str(error)
+            subtask.error = error
         finally:
             step.status = "stopped" if step.status in ("waiting", "running") else step.status
             turn.permits.trace.record("step", status=step.status, text=step.title, error=step.error)
@@ -82,14 +90,17 @@ class Executors:
 
 
 @asynccontextmanager
-async def plan_gate(workshop: Workshop, turn: Turn, impact: Sequence[Impact], pages: int) -> AsyncIterator[Executors]:
+async def plan_gate(
+    runtime: AgentRuntime, turn: Turn, impact: Sequence[Impact], pages: int
+) -> AsyncIterator[Executors]:
     """Enters once the user has approved. A plan within a plan lives on its parent's approval and share."""
-    permits, at_once = turn.permits, workshop.config.budget.max_parallel_calls
+    permits = turn.permits
+    at_once = runtime.config.budget.max_parallel_calls
     with permits.plans:
         if permits.grant and permits.share:
             yield Executors(turn, permits.grant, permits.share, at_once)
             return
-        grant = Grant(workshop.brake, permits.consent, permits.purse, workshop.config.budget, impact)
+        grant = Grant(runtime.brake, permits.consent, permits.purse, runtime.config.budget, impact)
         async with grant.approved(current_action(), pages, permits.depth) as share:
             permits.trace.record("plan", pages=pages, seconds=grant.seconds, targets=[line.target for line in impact])
             yield Executors(turn, grant, share, at_once)

@@ -17,7 +17,8 @@ class Supervisor:
         """`halt` is given the rule that was broken: boundary, loop, failures or off_plan."""
         self._halt = halt
         self._calls: Counter[str] = Counter()
-        self._violations = self._failures = 0
+        self._violations = 0
+        self._failures = 0
         self._judged: set[Exception] = set()  # a request's error also ends its tool call
 
     def proposed(self, task_id: str, action: OpenAction) -> None:

@@ -10,7 +10,7 @@ import anyio
 from pydantic import BaseModel, Field
 
 from voiced.agent.lists import MAX_LIST_PAGES, Lists
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.subtasks import Executors, Subtask, plan_gate
 from voiced.agent.turn import Step, Turn, current_turn
 from voiced.errors import DeniedError, NoSourceError, VoicedError
@@ -26,11 +26,13 @@ MAX_DOCUMENTS = 200
 USUAL_DOCUMENTS = 25
 _PAGES_TO_FIND = 5
 _PAGES_OF_NAMES = 5
-_DATE, _OPENING = 3, 4  # columns
+# Columns.
+_DATE = 3
+_OPENING = 4
 _Result = TypeVar("_Result")
 
 
-class Table(BaseModel):
+class SavedTable(BaseModel):
     rows: int
     title: str | None = None  # of a name list's notice, or of the newest document
     published_at: str | None = None
@@ -41,8 +43,10 @@ class Table(BaseModel):
 
 
 class TableMaker:
-    def __init__(self, workshop: Workshop, folder: Path) -> None:
-        self._workshop, self._folder, self._config = workshop, folder, workshop.config
+    def __init__(self, runtime: AgentRuntime, folder: Path) -> None:
+        self._runtime = runtime
+        self._folder = folder
+        self._config = runtime.config
         self.tool = tool(level="S0", hosts=[], leads_on=True)(self.make_table)
 
     async def make_table(
@@ -53,10 +57,12 @@ class TableMaker:
         days: Annotated[int, Field(ge=1, le=36_600)] | None = None,
         count: Annotated[int, Field(ge=1)] | None = None,
         url: Address | None = None,
-    ) -> Table:
+    ) -> SavedTable:
         """Save a table of a site's documents (of the last days, or the latest count), or its latest published list \
 of names. Give url only if you know the list page."""
-        turn, toolbox, sites = current_turn.get(), self._workshop.toolbox, await context.permits.sites()
+        turn = current_turn.get()
+        toolbox = self._runtime.toolbox
+        sites = await context.permits.sites()
         starts = [url] if url else await self._starts(context, kind, topic)
         hosts = [parse_url(start).netloc.decode() for start in starts]
         capped = count and min(count, MAX_DOCUMENTS)
@@ -65,7 +71,7 @@ of names. Give url only if you know the list page."""
         wanted = 1 if kind == "names" else capped or (MAX_DOCUMENTS if days else USUAL_DOCUMENTS)
 
         async def list_items(part: Turn) -> tuple[list[Link], bool]:
-            lists = Lists(self._workshop, part, kind, topic)
+            lists = Lists(self._runtime, part, kind, topic)
             page = await lists.find(starts, is_given=bool(url))
             return (
                 await lists.walk(page, since, wanted)
@@ -73,12 +79,10 @@ of names. Give url only if you know the list page."""
                 else ([Link(title=page.title, url=page.source_url)], False)
             )
 
-        async with plan_gate(
-            self._workshop, turn, list(toolbox.impact("fetch_page", hosts, sites)), pages
-        ) as executors:
+        async with plan_gate(self._runtime, turn, list(toolbox.impact("fetch_page", hosts, sites)), pages) as executors:
             items, is_partial = await self._only(executors, self._config.locale.lines.step_list, list_items)
             if not items:
-                return Table(rows=0, is_partial=is_partial)
+                return SavedTable(rows=0, is_partial=is_partial)
             if kind == "names":
                 table, rows = await self._only(executors, items[0].title, functools.partial(self._names, items[0]))
             else:
@@ -112,18 +116,19 @@ of names. Give url only if you know the list page."""
 
     async def _documents(
         self, context: Context, executors: Executors, items: list[Link], since: date | None
-    ) -> tuple[Table, list[list[str]]]:
+    ) -> tuple[SavedTable, list[list[str]]]:
         async def read(item: Link, part: Turn) -> object:
             if not await context.http.is_listed(item.url):
                 raise VoicedError(f"{item.url} is not on a listed site.")
             part.permits.question = ""  # a row needs no passages ranked
-            return await self._workshop.call(part, "fetch_page", url=item.url)
+            return await self._runtime.call(part, "fetch_page", url=item.url)
 
         is_cut = False
         try:
             await executors.reserve(len(items))
         except DeniedError:
-            items, is_cut = items[: executors.pages_left], True
+            items = items[: executors.pages_left]
+            is_cut = True
         subtasks = [Subtask(item.title, functools.partial(read, item), ["fetch_page"], 1) for item in items]
         await executors.run(subtasks)
         rows = [_row(item, subtask.result) for item, subtask in zip(items, subtasks, strict=True)]
@@ -133,27 +138,32 @@ of names. Give url only if you know the list page."""
             for item, row in zip(items, rows, strict=True)
             if item.date or not since or not row[_DATE] or row[_DATE] >= since.isoformat()
         ]
-        table = Table(rows=len(rows), is_partial=is_cut)
+        table = SavedTable(rows=len(rows), is_partial=is_cut)
         if rows:
-            table.title, table.published_at = rows[0][0], rows[0][_DATE] or None
+            table.title = rows[0][0]
+            table.published_at = rows[0][_DATE] or None
         return table, [list(self._config.locale.lines.columns), *rows]
 
-    async def _names(self, item: Link, part: Turn) -> tuple[Table, list[list[str]]]:
+    async def _names(self, item: Link, part: Turn) -> tuple[SavedTable, list[list[str]]]:
         """The names are in the notice, perhaps over several pages, or else in its attachments."""
-        lists = Lists(self._workshop, part, "names", "")
-        page = notice = await lists.read(item.url)
-        tables, seen = _name_tables(page.document), {item.url}
+        lists = Lists(self._runtime, part, "names", "")
+        notice = await lists.read(item.url)
+        page = notice
+        tables = _name_tables(page.document)
+        seen = {item.url}
         while tables and page.next_page and page.next_page not in seen:
             seen.add(page.next_page)
             tables += (page := await lists.read(page.next_page)).document.tables
         for attachment in [] if tables else notice.document.attachments:
             tables += await self._attached_tables(lists, attachment, part)
-        columns, row = list(self._config.locale.lines.columns), _row(item, notice)
-        table = Table(rows=1, title=row[0], published_at=row[_DATE] or None)
+        columns = list(self._config.locale.lines.columns)
+        row = _row(item, notice)
+        table = SavedTable(rows=1, title=row[0], published_at=row[_DATE] or None)
         if not tables:
             return table, [columns, row]
         header, names = sheets.merged(tables)
-        table.rows, table.is_names = len(names), True
+        table.rows = len(names)
+        table.is_names = True
         # The notice's opening words would put other people's names into each row.
         del columns[_OPENING], row[_OPENING]
         return table, [header + columns, *(cells + row for cells in names)]
@@ -164,7 +174,8 @@ of names. Give url only if you know the list page."""
         try:
             tables = _name_tables((await lists.read(attachment.url)).document)
         except VoicedError as error:
-            step.status, step.error = "failed", str(error)
+            step.status = "failed"
+            step.error = str(error)
             return []
         step.status = "done"
         return tables

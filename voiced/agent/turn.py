@@ -9,7 +9,7 @@ import anyio
 
 from voiced.brake import Token
 from voiced.errors import VoicedError
-from voiced.evidence.weighing import Match
+from voiced.evidence.weighing import Certainty
 from voiced.gateway.permits import Permits
 from voiced.tools.pages import Page
 
@@ -72,7 +72,7 @@ class Turn:
     output: Output
     ended: anyio.Event  # the user has finished asking; until then only the model may be called
     steps: list[Step] = field(default_factory=list)
-    match: Match | None = None  # how well the pages answered, if the built-in agent looked something up
+    match: Certainty | None = None  # how well the pages answered, if the built-in agent looked something up
     # A sub-task shares the rest with its task.
     sources: list[dict[str, str | None]] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)  # about the settings: it is shown, and never spoken

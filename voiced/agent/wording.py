@@ -10,7 +10,8 @@ _NAMED_AT_MOST = 3
 
 
 def day(iso_date: str, language: Language) -> str:
-    found, lines = date.fromisoformat(iso_date[:10]), language.lines
+    found = date.fromisoformat(iso_date[:10])
+    lines = language.lines
     return lines.date.format(year=found.year, month=lines.months[found.month - 1], day=found.day)
 
 
@@ -30,7 +31,8 @@ def clock(moment: datetime, language: Language) -> str:
 
 
 def near_day(when: date, language: Language) -> str:
-    ahead, names = (when - date.today()).days, language.lines.near_days
+    ahead = (when - date.today()).days
+    names = language.lines.near_days
     return names[ahead] if 0 <= ahead < len(names) else day(when.isoformat(), language)
 
 

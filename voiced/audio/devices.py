@@ -85,7 +85,8 @@ class _Device:
             self._was_missing = False
 
     def close(self) -> None:
-        stream, self._stream = self._stream, None
+        stream = self._stream
+        self._stream = None
         if stream is not None:
             stream.close()
 
@@ -103,7 +104,8 @@ class _Device:
             self._latency_s,
             callback=self._on_block,
         )
-        self._stream, self._last_block_at = stream, time.monotonic()
+        self._stream = stream
+        self._last_block_at = time.monotonic()
         stream.start()
 
     def _on_block(self, block: Samples, *_: object) -> None:
@@ -119,7 +121,8 @@ class _Device:
         )
 
     def _take(self, count: int) -> Samples:
-        taken, self._buffer = self._buffer[:count], self._buffer[count:]
+        taken = self._buffer[:count]
+        self._buffer = self._buffer[count:]
         return taken
 
 
@@ -130,7 +133,8 @@ class Microphone(_Device):
     def __init__(self, settings: Audio, reference: Reference, is_resting: Callable[[], bool] = bool) -> None:
         """While `is_resting`, there is nothing to hold, and frames come in batches to save wake-ups."""
         super().__init__(settings.input, settings.buffer_factor)
-        self._reference, self._is_resting = reference, is_resting
+        self._reference = reference
+        self._is_resting = is_resting
         self._batch: list[tuple[Samples, Samples]] = []
         self.next_check = anyio.CancelScope()
         self._loop = asyncio.get_running_loop()
@@ -152,7 +156,8 @@ class Microphone(_Device):
         while len(self._buffer) >= FRAME:
             self._batch.append((self._take(FRAME), self._reference.take()))
         if len(self._batch) >= (_RESTING_BATCH if self._is_resting() else 1):
-            batch, self._batch = self._batch, []
+            batch = self._batch
+            self._batch = []
             # Capture never waits. Only a stuck event loop falls this far behind.
             if self._frames.qsize() < _MAX_BACKLOG:
                 self._loop.call_soon_threadsafe(self._frames.put_nowait, batch)
@@ -164,7 +169,8 @@ class Speaker(_Device):
 
     def __init__(self, settings: Audio, reference: Reference, player: Player) -> None:
         super().__init__(settings.output, settings.buffer_factor)
-        self.player, self._reference = player, reference
+        self.player = player
+        self._reference = reference
 
     def _exchange(self, block: Samples) -> None:
         while len(self._buffer) < len(block):

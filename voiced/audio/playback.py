@@ -50,7 +50,8 @@ class Player:
 
     def pull(self) -> Samples:
         """The next frame for the speaker. Any one thread may call this."""
-        last, reasons = self._sounding, self._brake.reasons
+        last = self._sounding
+        reasons = self._brake.reasons
         clip = next(iter(self._remaining()), None)
         if clip and (Reason.VOICE in reasons if clip.is_prompt else reasons):
             clip = None

@@ -46,7 +46,8 @@ class Action:
         self.trace.record(event, **self._facts(), **fields)
 
     def approve(self, approval: str) -> None:
-        self.state, self.approval = moved(self.state, State.APPROVED), approval
+        self.state = moved(self.state, State.APPROVED)
+        self.approval = approval
 
     async def begin(self) -> None:
         """Returns once the intent is in the log."""
@@ -95,7 +96,9 @@ def recorded(trace: Trace, kind: str, **details: object) -> Iterator[Action]:
     call = outer if outer and outer.kind == "tool" else outer and outer.call
     action = Action(trace, trace.next_action_id(), kind, call, details)
     action.record("action", parent_id=outer and outer.id, kind=kind, **details)
-    began, end, reset = time.monotonic(), State.CANCELLED, _current.set(action)
+    began = time.monotonic()
+    end = State.CANCELLED
+    reset = _current.set(action)
     trace.open_actions.add(action)
     failure = None
     try:

@@ -13,7 +13,8 @@ from voiced.errors import VoicedError
 class Database:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self.lock = threading.RLock()
-        self._connection, self._path = connection, path
+        self._connection = connection
+        self._path = path
 
     def run(self, statement: str, values: Any = ()) -> list[Any]:
         try:

@@ -17,7 +17,8 @@ def lanes_of_task(folder: Path, trace_id: str) -> dict[str, Any]:
         event["s"] = round(datetime.fromisoformat(event["at"]).timestamp() - began, 3)
     end: Event = next((event for event in events if event["event"] == "end"), {"status": "running"})
     stop = next((event for event in events if event["event"] == "stop"), None)
-    voice, requests = _holds(events), _requests(events)
+    voice = _holds(events)
+    requests = _requests(events)
     onset_s = voice[-1]["from"] if stop and stop["source"] == "voice" and voice else None
     speech = [
         {"from": max(start - began, 0), "to": finish - began, "phase": "speech"}
@@ -47,7 +48,8 @@ def lanes_of_task(folder: Path, trace_id: str) -> dict[str, Any]:
 
 
 def _holds(events: list[Event]) -> list[dict[str, Any]]:
-    spans, latest = [], {}
+    spans = []
+    latest = {}
     for event in events:
         if event["event"] in ("hold", "pause"):
             latest[event["reason"]] = {"from": event["s"], "to": events[-1]["s"], "phase": event["event"]}
@@ -65,11 +67,9 @@ def _requests(events: list[Event]) -> list[Lane]:
             lives.setdefault(event["action_id"], {})[event["event"]] = event
     lanes = []
     for life in lives.values():
-        action, sent, result = (
-            life["action"],
-            life.get("sent"),
-            life.get("result", {"s": events[-1]["s"], "status": "running"}),
-        )
+        action = life["action"]
+        sent = life.get("sent")
+        result = life.get("result", {"s": events[-1]["s"], "status": "running"})
         if action["kind"] == "tool" and not sent and result.get("level") in (None, "S0"):
             continue
         spans = [{"from": action["s"], "to": (sent or result)["s"], "phase": "waiting"}]

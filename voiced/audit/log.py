@@ -40,10 +40,13 @@ class AuditLog:
 
     def __init__(self, folder: Path, keep_days: int | None, secret_values: Iterable[str]) -> None:
         self.on_written: Callable[[Event], None] | None = None  # called on the writing thread
-        self._folder, self._keep_days, self._redact = folder, keep_days, Redactor(secret_values)
+        self._folder = folder
+        self._keep_days = keep_days
+        self._redact = Redactor(secret_values)
         self._pending: queue.SimpleQueue[tuple[Event, Future[None] | None] | None] = queue.SimpleQueue()
         self._run_id = secrets.token_hex(6)
-        self._day, self._part = "", 0
+        self._day = ""
+        self._part = 0
 
     def record(self, event: Event, written: Future[None] | None = None) -> None:
         run = {"run_id": self._run_id} if event["event"] == "input" else {}
@@ -96,7 +99,8 @@ class AuditLog:
 
     def _append(self, events: list[Event]) -> None:
         if (day := events[-1]["at"][:10]) != self._day:
-            self._day, self._part = day, 0
+            self._day = day
+            self._part = 0
             self._drop_old_files()
         while True:
             path = self._folder / f"{day}.{self._part:03}.jsonl"

@@ -41,7 +41,8 @@ logger = logging.getLogger(__name__)
 
 class Store:
     def __init__(self, database: Database) -> None:
-        self.database, self._run = database, database.run
+        self.database = database
+        self._run = database.run
 
     def copy(self, event: Event) -> None:
         """Takes what it keeps from an audit event. The log is the record, so a failure here stops nothing."""

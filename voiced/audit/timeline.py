@@ -72,9 +72,11 @@ def _backwards(path: Path, text: str) -> Iterator[Event]:
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        wanted, start = text.encode(errors="replace"), len(content)
+        wanted = text.encode(errors="replace")
+        start = len(content)
         while (found := content.rfind(wanted, 0, start)) >= 0:
-            start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
+            start = content.rfind(b"\n", 0, found) + 1
+            end = content.find(b"\n", found)
             try:
                 event = json.loads(content[start : end if end >= 0 else None])
             except ValueError:
@@ -100,7 +102,8 @@ def timeline(events: Iterable[Event]) -> Iterator[tuple[float, str, str]]:
     """For each event: its Unix time, its name and a description."""
     labels: dict[str, str] = {}
     for event in events:
-        name, action_id = event["event"], event.get("action_id", "")
+        name = event["event"]
+        action_id = event.get("action_id", "")
         if name == "action":
             arguments = json.dumps(event.get("arguments"), ensure_ascii=False)
             detail = f"{event['tool']} {arguments}" if "tool" in event else f"{event['method']} {unquote(event['url'])}"

@@ -28,17 +28,20 @@ class Watcher(Protocol):
 
 class Trace:
     def __init__(self, log: AuditLog) -> None:
-        self.id = self.task_id = secrets.token_hex(6)
+        self.id = secrets.token_hex(6)
+        self.task_id = self.id
         self.departures: Counter[str] = Counter()  # requests that really left, by kind
         self.open_actions: set[OpenAction] = set()
         self.watcher: Watcher | None = None
         self._log = log
-        self._actions, self._subtasks = itertools.count(1), itertools.count(1)
+        self._actions = itertools.count(1)
+        self._subtasks = itertools.count(1)
 
     def child(self) -> "Trace":
         """For a sub-task. All but the task id is shared, so that one receipt covers the whole task."""
         child = copy.copy(self)
-        child.task_id, child._subtasks = f"{self.task_id}-{next(self._subtasks)}", itertools.count(1)
+        child.task_id = f"{self.task_id}-{next(self._subtasks)}"
+        child._subtasks = itertools.count(1)
         return child
 
     def record(self, event: str, **fields: object) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from voiced import environment
-from voiced.cli.options import Allow, AsJson, ConfigFile, Language
+from voiced.cli.options import AllowOption, AsJson, ConfigFile, LanguageOption
 from voiced.cli.setup import commands as setup
 
 app = typer.Typer(
@@ -44,7 +44,7 @@ def demo(story: Annotated[Literal["stop", "tables"], typer.Argument()] = "stop")
 def ask(
     text: str,
     config: ConfigFile = None,
-    allow: Allow = None,
+    allow: AllowOption = None,
     wait: Annotated[bool, typer.Option("--wait", help="Without a terminal, wait for `voiced approve`.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -211,7 +211,7 @@ def delete_from_library(
 def spot(
     files: Annotated[list[Path] | None, typer.Argument(help="Without files, listen to the microphone.")] = None,
     config: ConfigFile = None,
-    language: Language = None,
+    language: LanguageOption = None,
     phrase: Annotated[list[str] | None, typer.Option(help="Listen for this instead of the stop phrases.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -230,7 +230,7 @@ def spot(
 def transcribe(
     files: list[Path],
     config: ConfigFile = None,
-    language: Language = None,
+    language: LanguageOption = None,
     model: Annotated[str | None, typer.Option(help="A size, a hub name or a folder.")] = None,
     as_json: AsJson = False,
 ) -> None:

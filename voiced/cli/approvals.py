@@ -12,7 +12,8 @@ from voiced.errors import NoDaemonError, VoicedError
 
 
 def card_text(card: dict[str, Any]) -> str:
-    boundary, yes_no = card["boundary"], {True: "yes", False: "no"}
+    boundary = card["boundary"]
+    yes_no = {True: "yes", False: "no"}
     rate = f"{boundary['per_minute']} calls a minute" if boundary["per_minute"] else "each site's own rate"
     declared = [
         f"up to {boundary['level']}",

@@ -17,7 +17,7 @@ from voiced.events import Cleared, Heard, HearingEvent, Onset, Spotted
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter
 from voiced.hearing.spot_files import Verdicts
-from voiced.hearing.spotter import Finding, Spotter
+from voiced.hearing.spotter import Judgement, Spotter
 
 _METER_CELLS = 20
 _METER_RANGE_DB = 70
@@ -26,11 +26,14 @@ _METER_RANGE_DB = 70
 class _Display(Verdicts):
     def __init__(self, console: Console, *, as_json: bool) -> None:
         super().__init__()
-        self.level_db, self.has_stopped = -100.0, False
-        self._console, self._as_json = console, as_json
-        self._is_held, self._partial = False, ""
+        self.level_db = -100.0
+        self.has_stopped = False
+        self._console = console
+        self._as_json = as_json
+        self._is_held = False
+        self._partial = ""
 
-    def on_finding(self, finding: Finding) -> None:
+    def on_finding(self, finding: Judgement) -> None:
         self._partial = finding.partial
 
     def on_event(self, event: HearingEvent) -> bool:

@@ -35,11 +35,15 @@ class Request(BaseModel):
 class Controls:
     def __init__(self, conversation: Conversation, tasks: Tasks, approvals: Approvals, ears: Ears) -> None:
         self.panel_addresses: list[str] = []
-        self._conversation, self._tasks, self._approvals, self._ears = conversation, tasks, approvals, ears
+        self._conversation = conversation
+        self._tasks = tasks
+        self._approvals = approvals
+        self._ears = ears
 
     def run(self, request: Request, channel: Literal["command", "panel"]) -> dict[str, Any]:
         """Everything but `ask`. Nothing here waits."""
-        conversation, target = self._conversation, request.target
+        conversation = self._conversation
+        target = request.target
         if request.command == "panel":
             return {"addresses": self.panel_addresses}
         if request.command == "approvals":
@@ -64,7 +68,8 @@ class Controls:
         return {"changed": request.command in moves and moves[request.command](), **self.status()}
 
     def status(self) -> dict[str, Any]:
-        ears, last = self._ears, self._tasks.last_ended
+        ears = self._ears
+        last = self._tasks.last_ended
         return {
             "state": self._conversation.state,
             "microphone": "muted" if ears.is_muted else "on" if ears.works else "missing",

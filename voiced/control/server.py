@@ -64,7 +64,8 @@ async def listen() -> AsyncIterator[SocketListener]:
 
 class Server:
     def __init__(self, controls: Controls, questions: TypedQuestions) -> None:
-        self._controls, self._questions = controls, questions
+        self._controls = controls
+        self._questions = questions
 
     async def serve(self, stream: SocketStream) -> None:
         lines = BufferedByteReceiveStream(stream)

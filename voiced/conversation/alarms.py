@@ -34,7 +34,8 @@ async def ring_when_due(reminders: Reminders, prompts: Prompts, language: Langua
 
 
 def _line(reminder: Reminder, language: Language) -> str:
-    lines, due_at = language.lines, reminder.due_at
+    lines = language.lines
+    due_at = reminder.due_at
     named = label(reminder.label, language)
     if datetime.now().astimezone() - due_at < _LATE:
         return lines.ringing.format(label=named)

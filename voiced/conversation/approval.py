@@ -26,7 +26,9 @@ class SpokenAsker:
     channel: Channel = "voice"
 
     def __init__(self, prompts: Prompts, language: Language) -> None:
-        self._prompts, self._language, self._lines = prompts, language, language.lines
+        self._prompts = prompts
+        self._language = language
+        self._lines = language.lines
         self._yeses: Counter[str] = Counter()
 
     async def ask(self, card: Card) -> Answer:

@@ -20,12 +20,15 @@ ASIDES = {*_CHANGES, Command.PROGRESS}
 
 class Asides:
     def __init__(self, config: Config, tasks: Tasks, settings: Settings) -> None:
-        self._config, self._tasks, self._factors = config, tasks, settings
+        self._config = config
+        self._tasks = tasks
+        self._factors = settings
         self._voice: Voice | None = None
 
     def govern(self, voice: Voice) -> None:
         self._voice = voice
-        voice.volume, voice.speed = self._factors["volume"], self._factors["speed"] * self._config.voice.speed
+        voice.volume = self._factors["volume"]
+        voice.speed = self._factors["speed"] * self._config.voice.speed
 
     def answer(self, command: Command) -> str:
         lines = self._config.locale.lines
@@ -37,10 +40,8 @@ class Asides:
             return next(running, lines.nothing_running)
         name, factor = _CHANGES[command]
         lowest, highest = _RANGES[name]
-        before, self._factors[name] = (
-            self._factors[name],
-            round(min(max(self._factors[name] * factor, lowest), highest), 3),
-        )
+        before = self._factors[name]
+        self._factors[name] = round(min(max(self._factors[name] * factor, lowest), highest), 3)
         if self._voice:
             self.govern(self._voice)
         return lines.at_the_limit if before == self._factors[name] else lines.very_well

@@ -14,13 +14,16 @@ _REMEMBERED_ONSETS = 200
 class Attention:
     def __init__(self, config: Config) -> None:
         self.latest = 0
-        self._listens_always, self._follow_up_s = not config.wake_phrases, config.wake.follow_up_s
-        self._follow_up_until = self._woken_until = -math.inf
+        self._listens_always = not config.wake_phrases
+        self._follow_up_s = config.wake.follow_up_s
+        self._follow_up_until = -math.inf
+        self._woken_until = -math.inf
         self._woken: deque[int] = deque(maxlen=_REMEMBERED_ONSETS)
         self._following: deque[int] = deque(maxlen=_REMEMBERED_ONSETS)
 
     def note_onset(self, utterance: int) -> None:
-        self.latest, now = max(self.latest, utterance), anyio.current_time()
+        self.latest = max(self.latest, utterance)
+        now = anyio.current_time()
         if now < self._woken_until:
             self._woken.append(utterance)
         elif now < self._follow_up_until:
@@ -40,4 +43,5 @@ class Attention:
         self._follow_up_until = anyio.current_time() + self._follow_up_s
 
     def close(self) -> None:
-        self._follow_up_until = self._woken_until = -math.inf
+        self._follow_up_until = -math.inf
+        self._woken_until = -math.inf

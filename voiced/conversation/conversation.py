@@ -31,9 +31,15 @@ class Conversation:
     def __init__(
         self, group: TaskGroup, config: Config, brake: Brake, tasks: Tasks, asides: Asides, voice: Voice
     ) -> None:
-        self._config, self._brake, self._tasks, self._voice = config, brake, tasks, voice
-        self._lines, self._router, self._attention = config.locale.lines, Router.of(config), Attention(config)
-        self._asides, self._prompts = asides, Prompts(group, brake, voice, has_tones=config.audio.tones)
+        self._config = config
+        self._brake = brake
+        self._tasks = tasks
+        self._voice = voice
+        self._lines = config.locale.lines
+        self._router = Router.of(config)
+        self._attention = Attention(config)
+        self._asides = asides
+        self._prompts = Prompts(group, brake, voice, has_tones=config.audio.tones)
         asides.govern(voice)
         self._pauses = Pauses(group, brake, self._prompts, self._lines, self.stop)
         self._asker = SpokenAsker(self._prompts, config.locale)
@@ -44,7 +50,8 @@ class Conversation:
         self._dead_up_to = 0  # a stop ends the requests in these utterances, though they are not yet transcribed
         self._question_at_onset: tuple[int, object] = (0, None)
         self._was_question = False
-        tasks.on_end, tasks.halt = self._on_task_end, self.stop
+        tasks.on_end = self._on_task_end
+        tasks.halt = self.stop
         tasks.on_failure = lambda task: self._prompts.chime("error") if task.is_spoken else None
 
     @property

@@ -6,10 +6,13 @@ from voiced.conversation.tasks import Task
 class EarlyRequests:
     def __init__(self) -> None:
         self.open: Task | None = None
-        self._utterance, self._made = 0, list[Task]()
+        self._utterance = 0
+        self._made = list[Task]()
 
     def begin(self, utterance: int, task: Task) -> None:
-        self.open, self._made, self._utterance = task, [*self.made_in(utterance), task], utterance
+        self.open = task
+        self._made = [*self.made_in(utterance), task]
+        self._utterance = utterance
 
     def made_in(self, utterance: int) -> list[Task]:
         """Abandoned ones too: a receipt must own up to them."""

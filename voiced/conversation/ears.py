@@ -15,13 +15,13 @@ class Ears:
     def __init__(
         self, listener: Listener, conversation: Conversation, microphone: Microphone | None, settings: Settings
     ) -> None:
-        self.works, self.was_tried, self._checked_at = False, anyio.Event(), -math.inf
-        self._listener, self._conversation, self._microphone, self._settings = (
-            listener,
-            conversation,
-            microphone,
-            settings,
-        )
+        self.works = False
+        self.was_tried = anyio.Event()
+        self._checked_at = -math.inf
+        self._listener = listener
+        self._conversation = conversation
+        self._microphone = microphone
+        self._settings = settings
         self._latest: Samples | None = None
         if microphone:
             microphone.want(not self.is_muted)
@@ -54,7 +54,8 @@ class Ears:
 
     def report(self, microphone_works: bool) -> None:
         self.was_tried.set()
-        self.works, self._checked_at = microphone_works and not self.is_muted, anyio.current_time()
+        self.works = microphone_works and not self.is_muted
+        self._checked_at = anyio.current_time()
         # The pause comes first, so that the gate never opens in between.
         self._conversation.on_microphone(works=self.works)
         if not self.works:
@@ -62,7 +63,8 @@ class Ears:
 
     def mute(self, is_muted: bool) -> bool:
         """Returns whether that is a change."""
-        was_muted, self._settings["muted"] = self.is_muted, is_muted
+        was_muted = self.is_muted
+        self._settings["muted"] = is_muted
         if self._microphone:
             self._microphone.want(not is_muted)
         self.report(self.works)

@@ -11,8 +11,10 @@ from voiced.speech.voice import Speech, Voice
 class SpokenOutput(Output):
     def __init__(self, voice: Voice, token: Token, trace: Trace, looking_line: str) -> None:
         super().__init__()
-        self.speech, self._looking_line = Speech(voice, token, is_prompt=False, trace=trace), looking_line
-        self._player, self._began_at = voice.player, time.time()
+        self.speech = Speech(voice, token, is_prompt=False, trace=trace)
+        self._looking_line = looking_line
+        self._player = voice.player
+        self._began_at = time.time()
         self._chars_before_answer = 0
 
     @property

@@ -18,7 +18,11 @@ class Pauses:
     def __init__(
         self, group: TaskGroup, brake: Brake, prompts: Prompts, lines: Lines, stop: Callable[[Stop], object]
     ) -> None:
-        self._group, self._brake, self._prompts, self._lines, self._stop = group, brake, prompts, lines, stop
+        self._group = group
+        self._brake = brake
+        self._prompts = prompts
+        self._lines = lines
+        self._stop = stop
         self._waits: dict[Reason, anyio.CancelScope] = {}
         brake.watch(self._drop_lifted)
 

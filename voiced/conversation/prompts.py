@@ -21,7 +21,9 @@ class _Question:
 class Prompts:
     def __init__(self, group: TaskGroup, brake: Brake, voice: Voice, *, has_tones: bool) -> None:
         self._has_tones = has_tones
-        self._group, self._brake, self._voice = group, brake, voice
+        self._group = group
+        self._brake = brake
+        self._voice = voice
         self._questions: list[_Question] = []
         self.waiting = 0
 

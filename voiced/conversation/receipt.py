@@ -9,7 +9,8 @@ from voiced.language import Language
 
 def receipt(traces: Sequence[Trace], language: Language) -> str:
     """Call it in the step of the stop, while the cancelled actions are still open."""
-    lines, comma = language.lines, language.words.comma
+    lines = language.lines
+    comma = language.words.comma
     departures = sum((trace.departures for trace in traces), Counter[str]())
     # To the site, a request for its robots.txt is a visit too.
     departures["page"] += departures["robots"]

@@ -22,7 +22,8 @@ class _Transcript(BaseModel):
 
 class Rehearing:
     def __init__(self, config: Config, server: OwnServer) -> None:
-        self._server, self._router = server, Router.of(config)
+        self._server = server
+        self._router = Router.of(config)
         self._form = {"model": config.stt.server_model, "language": config.language, "response_format": "json"}
 
     async def request_in(self, pcm: bytes, trace: Trace) -> str | None:

@@ -50,7 +50,9 @@ class Intent:
 
 class Router:
     def __init__(self, words: Words, wake_phrases: Phrases, stops: StopPhrases) -> None:
-        self._words, self._wake_phrases, self._stops = words, wake_phrases, stops
+        self._words = words
+        self._wake_phrases = wake_phrases
+        self._stops = stops
         kinds = {Command.PAUSE: words.pause, Command.RESUME: words.resume, Command.NO: words.no, Command.YES: words.yes}
         kinds |= {Command.LATER: words.later, Command.ONCE: words.once}
         kinds |= {Command.WHOLE_TASK: words.whole_task, Command.ALWAYS: words.always}
@@ -77,8 +79,10 @@ class Router:
 
     def route(self, text: str, *, is_open: bool, is_busy: bool = False, stop: Spotted | None = None) -> Intent:
         """`is_open`: a request needs no wake phrase. `stop`: what the spotter heard in this speech."""
-        wake_end, was_stopped = self._wake_end(text), stop is not None
-        before, text = text[: wake_end or 0], _from(text, wake_end or 0)
+        wake_end = self._wake_end(text)
+        was_stopped = stop is not None
+        before = text[: wake_end or 0]
+        text = _from(text, wake_end or 0)
         is_woken = wake_end is not None
         heard = units(text)
         found = list(self._stops.find(heard, 0.5 if was_stopped else 0))

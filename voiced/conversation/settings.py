@@ -10,7 +10,8 @@ _DEFAULTS = {"volume": 1.0, "speed": 1.0, "muted": 0.0}
 
 class Settings:
     def __init__(self, group: TaskGroup, store: Store) -> None:
-        self._group, self._store = group, store
+        self._group = group
+        self._store = store
         self._values = _DEFAULTS | store.settings()
         self._saving = anyio.Lock()
 

@@ -67,10 +67,14 @@ class Tasks:
         self.on_failure: Callable[[Task], None] | None = None
         self.permits_for = permits_for
         self.halt: Callable[[Stop], object] = self.stop  # how the supervisor pulls the brake
-        self._group, self._brake, self._agent, self._lines = group, brake, agent, lines
+        self._group = group
+        self._brake = brake
+        self._agent = agent
+        self._lines = lines
         self._last_stopped: tuple[float, Turn] | None = None
         self._queue: list[Task] = []
-        self._reasons, self._onset_at = brake.reasons, 0.0
+        self._reasons = brake.reasons
+        self._onset_at = 0.0
         brake.watch(self._record_brake)
 
     @property
@@ -91,14 +95,17 @@ class Tasks:
         """With a voice, the answer is spoken. An early task may only ask the model until its `turn.ended` is set."""
         if len(self.live) > MAX_WAITING:
             raise VoicedError(f"{MAX_WAITING} questions are already waiting. Ask again when some are answered.")
-        token, permits = self._brake.token(), self.permits_for(asker)
+        token = self._brake.token()
+        permits = self.permits_for(asker)
         output = SpokenOutput(voice, token, permits.trace, self._lines.looking) if voice else Output()
         task = Task(Turn(question, token, permits, output, anyio.Event()), output, rehear)
         permits.take_question(question)
         task.trace.watcher = Supervisor(functools.partial(self._halt, task))
-        source, resumed = "voice" if voice else "text", resumes and resumes.permits.trace.id
+        source = "voice" if voice else "text"
+        resumed = resumes and resumes.permits.trace.id
         task.trace.record("input", text=question, source=source, early=is_early, resumes=resumed)
-        task.turn.resumes, self._last_stopped = resumes, None
+        task.turn.resumes = resumes
+        self._last_stopped = None
         task.turn.finished.update(resumes.finished if resumes else {})
         if not is_early:
             task.turn.ended.set()
@@ -116,7 +123,8 @@ class Tasks:
 
     def stop(self, stop: Stop) -> list[Task]:
         """Pulls the brake. Returns the tasks that it ended."""
-        stopped, is_spotted = self.live, stop.phrase and Reason.VOICE in self._brake.reasons
+        stopped = self.live
+        is_spotted = stop.phrase and Reason.VOICE in self._brake.reasons
         self._brake.stop()
         after_onset_ms = round(1000 * (anyio.current_time() - self._onset_at)) if is_spotted else None
         for task in stopped:
@@ -210,7 +218,8 @@ class Tasks:
             self.on_end(task)
 
     def _record_brake(self) -> None:
-        before, self._reasons = self._reasons, self._brake.reasons
+        before = self._reasons
+        self._reasons = self._brake.reasons
         if Reason.VOICE in self._reasons - before:
             self._onset_at = anyio.current_time()
         for task in self.live[:1]:

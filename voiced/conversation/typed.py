@@ -41,7 +41,9 @@ class TypedAsker:
 
     def __init__(self, allowed_hosts: Sequence[str], confirm: Confirm | None) -> None:
         """`confirm` puts a card to the user, if there is one to ask."""
-        self._hosts, self._allowed, self._confirm = allowed_hosts, SiteList.of(allowed_hosts), confirm
+        self._hosts = allowed_hosts
+        self._allowed = SiteList.of(allowed_hosts)
+        self._confirm = confirm
 
     async def ask(self, card: Card) -> Answer:
         targets = [line.target for line in card.impact] or [card.host]
@@ -60,8 +62,12 @@ class TypedAsker:
 
 class TypedQuestions:
     def __init__(self, config: Config, tasks: Tasks, asides: Asides, stop: Callable[[Stop], object]) -> None:
-        self._tasks, self._asides, self._stop, self._lines = tasks, asides, stop, config.locale.lines
-        self._router, self._language = Router.of(config), config.locale
+        self._tasks = tasks
+        self._asides = asides
+        self._stop = stop
+        self._lines = config.locale.lines
+        self._router = Router.of(config)
+        self._language = config.locale
 
     def begin(self, text: str, asker: Asker) -> Task | dict[str, Any]:
         """The task, or the report for words that need none."""

@@ -42,7 +42,8 @@ def pages() -> dict[str, SitePage]:
 
 
 def _policy(number: int) -> tuple[str, date, str]:
-    day, subject = date.today() - timedelta(number * _DAYS_APART), _SUBJECTS[number]
+    day = date.today() - timedelta(number * _DAYS_APART)
+    subject = _SUBJECTS[number]
     text = (
         f"<p>示人社规〔{day.year}〕{len(_SUBJECTS) - number}号</p>"
         f"<p>各有关单位：为做好{subject}工作，现将有关事项通知如下。{_INVENTED}</p>"

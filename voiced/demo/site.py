@@ -30,7 +30,8 @@ class DemoSite(ThreadingHTTPServer):
         self.seen.append((time.time(), what))
 
     def forget(self) -> None:
-        self.seen, self.hung_up_at = [], None
+        self.seen = []
+        self.hung_up_at = None
         self.download_began.clear()
 
 

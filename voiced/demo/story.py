@@ -50,8 +50,10 @@ def tell(story: str) -> None:
 
 class _Story:
     def __init__(self, site: DemoSite, state_folder: Path) -> None:
-        self._site, self._state_folder = site, state_folder
-        self._console, self._microphone = Console(highlight=False), Recording()
+        self._site = site
+        self._state_folder = state_folder
+        self._console = Console(highlight=False)
+        self._microphone = Recording()
         self._is_aloud = _has_speaker()
         how = "aloud" if self._is_aloud else "silently, as there is no speaker"
         self._console.print(f"The site is invented and the user's voice is synthetic. Playing in real time, {how}.")

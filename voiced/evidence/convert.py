@@ -59,7 +59,8 @@ def _is_needed(number: int, token: str) -> bool:
 
 class _Weights:
     def __init__(self, file: Any) -> None:
-        self._file, self._tensor = file, file.get_tensor
+        self._file = file
+        self._tensor = file.get_tensor
 
     def fill_embeddings(self, encoder: Any, is_kept: np.ndarray) -> None:
         name = "roberta.embeddings"

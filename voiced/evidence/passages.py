@@ -205,7 +205,8 @@ class _Outline:
         """Ends the headings of this level and below. What one announced, or several short lines, is a list."""
         while self._open and self._open[-1].level >= level:
             heading = self._open.pop()
-            items, announcement = tuple(heading.items), heading.announcement
+            items = tuple(heading.items)
+            announcement = heading.announcement
             is_short = sum(map(size, items)) < len(items) * _LONGEST_PASSAGE / 2
             if items and (announcement or (heading.leads_in and len(items) > 1 and is_short)):
                 start = announcement or Passage(heading.label, heading.line, self._headings())

@@ -18,7 +18,8 @@ _NAMED_PLACE = re.compile(r"^\w{2,3}(?:县|(?<![城上超本小社地园学景])
 
 def topic_of(question: Question) -> str:
     """The question's own words for its topic. A personal preamble gives only what the question is lost without."""
-    asking, known = asking_in(question.text), lexicon()
+    asking = asking_in(question.text)
+    known = lexicon()
     personal = _personal(question.background)
     runs = [run for clause in question.background if clause not in personal for run in _runs(clause)]
     runs += _runs(question.asked)
@@ -41,7 +42,8 @@ def keywords(text: str) -> str:
 
 def phrases(topic: str) -> list[str]:
     """One to three ways to search. The first is for an engine that ranks; a site's own search needs every word."""
-    known, words = lexicon(), topic_words(topic)
+    known = lexicon()
+    words = topic_words(topic)
     official = [other for word in words for other in known.official.get(word, ())[:2]]
     core = services_in(topic) or subject_words(topic)[:_CORE_WORDS] or [topic]
     formal = [known.official.get(word, (word,))[0] for word in core]
@@ -53,7 +55,8 @@ def place_for(question: str, home: str | None) -> str | None:
     """The user's own city, unless the question names a place itself."""
     if not home or asking_in(question).here.search(question):
         return home
-    city, named = home.removesuffix("市"), set(places_in(question))
+    city = home.removesuffix("市")
+    named = set(places_in(question))
     if city in question or _NATIONAL.search(question) or named - set(lexicon().parts.get(city, ())):
         return None
     return home if named or not _NAMED_PLACE.search(question) else None

@@ -22,7 +22,8 @@ class Purpose(Enum):
 
 def purpose_of(text: str) -> Purpose:
     """Any question is a lookup unless it is plainly something else. A statement is one only if it shows a need."""
-    asking, clauses = asking_in(text), clauses_of(text)
+    asking = asking_in(text)
+    clauses = clauses_of(text)
     kinds = {kind for clause in clauses if (kind := kind_of(clause, asking))}
     names_service = bool(services_in(text))
     if asking.reminder.search(text) or (asking.arithmetic.search(text) and not names_service):
@@ -50,7 +51,8 @@ def purpose_of(text: str) -> Purpose:
 
 def _is_bare_topic(text: str) -> bool:
     """Such as 二手房过户税费: what one would type into a search box."""
-    asking, words = asking_in(text), topic_words(text)
+    asking = asking_in(text)
+    words = topic_words(text)
     if len(words) < 2 or asking.speaker.search(text) or asking.sentence_mark.search(text):
         return False
     is_known = any(word in lexicon().terms or word in asking.procedure_words for word in words)
@@ -64,7 +66,8 @@ def has_own_topic(question: Question) -> bool:
 
 def leans_on(question: Question, document: Document) -> bool:
     """Whether the question may be a follow-up on this page, like 多少钱 and 那小学呢."""
-    text, is_marked = question.text, _is_marked(question)
+    text = question.text
+    is_marked = _is_marked(question)
     if size(text) > (2 * _LONGEST_FOLLOW_UP if is_marked else _LONGEST_FOLLOW_UP) and has_own_topic(question):
         return False
     page = f"{document.title} {document.text}".casefold()

@@ -31,7 +31,8 @@ logger = logging.getLogger(__name__)
 
 class Ranker:
     def __init__(self, config: Config) -> None:
-        self._is_wanted, self._is_turned_off = wants_reranker(config), config.search.rerank is False
+        self._is_wanted = wants_reranker(config)
+        self._is_turned_off = config.search.rerank is False
         self._spelling = term_spelling(config.place, config.vocabulary)
         self._worker = ResidentWorker(IDLE_S)
         self._is_downloading = False

@@ -35,7 +35,8 @@ class Reranker:
         # A lookup that reads further pages asks again about the passages of the first.
         known = self._latest_rows if question == self._latest_question else {}
         known |= self._run(question, list({passage for passage in passages if passage not in known}))
-        self._latest_question, self._latest_rows = question, {passage: known[passage] for passage in passages}
+        self._latest_question = question
+        self._latest_rows = {passage: known[passage] for passage in passages}
         return np.array([known[passage] for passage in passages])
 
     def _run(self, question: str, passages: list[str]) -> dict[str, NDArray[np.float64]]:

@@ -62,7 +62,8 @@ class Shortlist:
 
     def read_by(self, model: Scorer) -> "Shortlist":
         """With the model's score as a further signal, and its states, from which the fit learns this field."""
-        question, shown = self.question, list(map(_as_shown, self.candidates))
+        question = self.question
+        shown = list(map(_as_shown, self.candidates))
         signals = dict(self.signals)
         wording = question.text
         if question.earlier:
@@ -77,7 +78,8 @@ class Shortlist:
 
 
 def _as_shown(candidate: Candidate) -> str:
-    context, text = candidate.passage.context, candidate.passage.text
+    context = candidate.passage.context
+    text = candidate.passage.text
     letters_each = round(len(text) / max(size(text), 1))
     parts = short_title(candidate.title), context[-_CONTEXT_SHOWN * letters_each :], text[: _TEXT_SHOWN * letters_each]
     return " ".join(filter(None, parts))

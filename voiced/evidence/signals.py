@@ -97,7 +97,8 @@ def _word_signals(words: list[str], text: Texts, context: Texts, title: Texts, p
 
 def _shape_signals(question: Question, passages: list[Passage], text: Texts) -> Signals:
     """A question about an age is answered by a passage with an age in it."""
-    kind, is_list = question.kind, np.array([bool(passage.items) for passage in passages], dtype=float)
+    kind = question.kind
+    is_list = np.array([bool(passage.items) for passage in passages], dtype=float)
     signals = {"list_wanted" if kind in _LISTS else "list_unwanted": is_list}
     if kind is Kind.YES_OR_NO:
         signals["ruling"] = text.show(_RULING)

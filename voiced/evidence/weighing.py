@@ -24,7 +24,7 @@ from voiced.evidence.shortlist import SHORTLISTED, Scorer, Shortlist, Weights
 from voiced.language.asking import Kind
 from voiced.reading.document import Document
 
-Match = Literal["answer", "closest", "none"]
+Certainty = Literal["answer", "closest", "none"]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The chances of being right above which a quote is given as the answer, and at all.
@@ -53,7 +53,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Evidence:
-    match: Match
+    match: Certainty
     page: int = 0  # the one that answers
     findings: list[Finding] = field(default_factory=list)  # of all the pages, the best first
     quote: list[Finding] = field(default_factory=list)  # those to say, in the order to say them
@@ -71,7 +71,8 @@ def weigh(
     question: Question, documents: Sequence[Document], model: Scorer | None, said: Passage | None = None
 ) -> Evidence:
     """Blocks. The documents come in the search's order."""
-    weights, method = fitted_weights(), "model" if model else "words"
+    weights = fitted_weights()
+    method = "model" if model else "words"
     everything = Shortlist.of(question, documents, said)
     if not everything.candidates:
         return Evidence("none")
@@ -93,7 +94,7 @@ def weigh(
     return Evidence(match, page, findings, quote, _following(everything, findings[0], quote), runners_up)
 
 
-def _match(chance: float, question: Question, document: Document) -> Match:
+def _match(chance: float, question: Question, document: Document) -> Certainty:
     if chance >= SURE and not document.is_lapsed and not is_about_another(question.asked, document):
         return "answer"
     # What a page on housing says about papers is not even close to a question about passports.

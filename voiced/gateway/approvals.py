@@ -116,7 +116,8 @@ class Approvals:
         found = [pending for pending in found if confirmation in (None, pending.card.confirmation)]
         if not found:
             raise VoicedError(f"{f'Action {action_id} is not' if action_id else 'Nothing is'} waiting for approval.")
-        card, is_yes = found[0].card, answer.decision is Decision.APPROVED
+        card = found[0].card
+        is_yes = answer.decision is Decision.APPROVED
         if action_id is None and (len(found) > 1 or (is_yes and card.level == "S3")):
             ids = ", ".join(pending.card.action_id for pending in found)
             raise VoicedError(f"Name the action: {ids}. `voiced approvals` shows what it would do.")

@@ -6,7 +6,7 @@ import anyio
 
 from voiced.audit.actions import Action
 from voiced.audit.store import Store
-from voiced.brake import Brake, Underway
+from voiced.brake import Activity, Brake
 from voiced.config import Config
 from voiced.errors import DeferredError, DeniedError
 from voiced.gateway.approvals import Answer, Approvals, Asker, Card, Channel, Decision, Pending, Scope
@@ -24,14 +24,16 @@ class Consent:
     def __init__(self, asker: Asker, brake: Brake, approvals: Approvals, store: Store, config: Config) -> None:
         self.asker = asker
         self.unasked: list[Card] = []  # nobody could be asked about these
-        self._approvals, self._store, self._config = approvals, store, config
+        self._approvals = approvals
+        self._store = store
+        self._config = config
         self._answers: dict[_Key, Answer] = {}
         self._deferred: dict[_Key, Pending] = {}
         self._due_again: set[_Key] = set()
         self._pages: set[str] = set()
         self._for_library: dict[str, bool] = {}  # by address
         self._one_question = anyio.Lock()
-        self.waits = Underway(brake)  # the user's time counts toward no budget
+        self.waits = Activity(brake)  # the user's time counts toward no budget
 
     def lets_into_library(self, url: str) -> bool:
         return self._for_library.get(url, False)

@@ -12,7 +12,7 @@ import httpx
 
 from voiced.audit.actions import Action, recorded
 from voiced.brake import Brake
-from voiced.config import Config, Kind, Site
+from voiced.config import Config, RequestKind, Site
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
 from voiced.gateway.addresses import host_of, is_local, parse_url
@@ -27,7 +27,7 @@ from voiced.gateway.transport import GatedTransport
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _WORTH_A_RETRY = (429, 502, 503, 504)
-_KINDS: dict[str, Kind] = {"page": "read", "robots": "read", "search": "search", "write": "write"}
+_KINDS: dict[str, RequestKind] = {"page": "read", "robots": "read", "search": "search", "write": "write"}
 
 
 class _BrokenConnectionError(FetchError):
@@ -59,8 +59,11 @@ class _Hop:
 class Exit:
     def __init__(self, brake: Brake, transport: GatedTransport, config: Config) -> None:
         self.rules = Rules(config)
-        self._brake, self._transport, self._config = brake, transport, config
-        self._robots, self._pace = robots.Robots(), functools.cache(Pace)
+        self._brake = brake
+        self._transport = transport
+        self._config = config
+        self._robots = robots.Robots()
+        self._pace = functools.cache(Pace)
 
     async def get(self, caller: Caller, address: str, **content: Any) -> Reply:
         """Reads from a listed site. Each redirect is checked afresh, and carries none of the caller's headers."""
@@ -98,7 +101,8 @@ class Exit:
 
     async def _follow(self, caller: Caller, hop: _Hop) -> Reply:
         while (reply := await self._retried(caller, hop)).location:
-            url, passed = parse_url(reply.location, base=hop.request.url), (*hop.redirects, reply.url)
+            url = parse_url(reply.location, base=hop.request.url)
+            passed = (*hop.redirects, reply.url)
             if str(url) in passed or len(passed) > MAX_REDIRECTS:
                 if hop.kind == "robots":
                     break  # RFC 9309 lets this count as no file at all
@@ -116,7 +120,10 @@ class Exit:
         return await self._send(caller, replace(hop, is_retry=True))
 
     async def _send(self, caller: Caller, hop: _Hop) -> Reply:
-        permits, request, url, host = caller.permits, hop.request, hop.request.url, host_of(hop.request.url)
+        permits = caller.permits
+        request = hop.request
+        url = hop.request.url
+        host = host_of(hop.request.url)
         is_new_page = hop.kind == "page" and not hop.redirects and not hop.is_retry
         origin = {"redirected_from": hop.redirects[-1]} if hop.redirects else {}
         with recorded(permits.trace, hop.kind, method=request.method, url=_shown(hop), **origin) as action:
@@ -127,7 +134,8 @@ class Exit:
             permits.check_budget(is_new_page=is_new_page)
             interval_s = self._interval_s(site)
             card = self._card(caller, hop, action, site, interval_s)
-            action.level, action.may_be_private = card.level, bool(hop.service and site.level == "S1") or is_local(host)
+            action.level = card.level
+            action.may_be_private = bool(hop.service and site.level == "S1") or is_local(host)
             action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
             if card.robots == "disallowed":
                 self._robots.check_cached(url)  # spares the user a pointless question
@@ -154,7 +162,9 @@ class Exit:
         await self._robots.check(url, fetch)
 
     async def _exchange(self, action: Action, hop: _Hop, permits: Permits, interval_s: float) -> Reply:
-        url, host, timeout_s = hop.request.url, host_of(hop.request.url), self._config.budget.request_timeout_s
+        url = hop.request.url
+        host = host_of(hop.request.url)
+        timeout_s = self._config.budget.request_timeout_s
         async with self._pace(host).turn(interval_s) as action.on_sent:
             permits.check_budget(is_new_page=False)
             limit = _body_limit(permits, hop)
@@ -190,7 +200,9 @@ class Exit:
         }
 
     def _card(self, caller: Caller, hop: _Hop, action: Action, site: Site, interval_s: float) -> Card:
-        url, host, proxy = hop.request.url, host_of(hop.request.url), self._transport.proxy_for(hop.request.url)
+        url = hop.request.url
+        host = host_of(hop.request.url)
+        proxy = self._transport.proxy_for(hop.request.url)
         return Card(
             action_id=action.id,
             level="S3" if hop.kind == "write" else site.level,

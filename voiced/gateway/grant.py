@@ -10,7 +10,7 @@ import anyio
 import httpx
 
 from voiced.audit.actions import Action
-from voiced.brake import Brake, Underway
+from voiced.brake import Activity, Brake
 from voiced.config import Budget
 from voiced.errors import RefusedError
 from voiced.gateway.addresses import parse_url
@@ -58,13 +58,17 @@ class Share:
 class Grant:
     def __init__(self, brake: Brake, consent: Consent, purse: Purse, budget: Budget, impact: Sequence[Impact]) -> None:
         self.seconds = 0.0
-        self._brake, self._consent, self._purse, self._budget = brake, consent, purse, budget
+        self._brake = brake
+        self._consent = consent
+        self._purse = purse
+        self._budget = budget
         self._impact = tuple(dict.fromkeys(impact))
         self._answer: Answer | None = None
         self._card: Card | None = None
-        self.requests = Underway(brake)  # only time spent on requests counts
+        self.requests = Activity(brake)  # only time spent on requests counts
         self._is_overdue = False
-        self._one_question, self._renewed = anyio.Lock(), anyio.Event()
+        self._one_question = anyio.Lock()
+        self._renewed = anyio.Event()
 
     @asynccontextmanager
     async def approved(self, action: Action, pages: int, depth: int) -> AsyncIterator[Share]:
@@ -136,10 +140,12 @@ class Grant:
         used_s = 0.0
         while True:
             while used_s < self.seconds:
-                due_s, used_s = self.seconds - used_s, self.seconds
+                due_s = self.seconds - used_s
+                used_s = self.seconds
                 with suppress(TimeoutError), self._brake.timeout(due_s, self._is_excused):
                     await anyio.sleep_forever()
-            self._is_overdue, self._renewed = True, anyio.Event()
+            self._is_overdue = True
+            self._renewed = anyio.Event()
             await self._renewed.wait()
 
     def _is_excused(self) -> bool:

@@ -18,13 +18,17 @@ TIMEOUT_S = 20
 
 class OwnServer:
     def __init__(self, brake: Brake, transport: GatedTransport, kind: str, url: str, key_variable: str | None) -> None:
-        self._brake, self._transport, self._kind, self._url = brake, transport, kind, url
+        self._brake = brake
+        self._transport = transport
+        self._kind = kind
+        self._url = url
         key = read_key(key_variable) if key_variable else ""
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     async def post(self, trace: Trace, **content: Any) -> bytes:
         with recorded(trace, self._kind, method="POST", url=self._url) as action:
-            action.level, action.limits = "S1", {"timeout_s": TIMEOUT_S, "max_bytes": MAX_BODY_BYTES}
+            action.level = "S1"
+            action.limits = {"timeout_s": TIMEOUT_S, "max_bytes": MAX_BODY_BYTES}
             action.approve("not_needed")
             await action.begin()
             try:

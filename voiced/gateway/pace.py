@@ -16,8 +16,10 @@ MAX_RETRY_WAIT_S = 10
 class Pace:
     def __init__(self, host: str) -> None:
         self._host = host
-        self._slots, self._turn = anyio.Semaphore(AT_ONCE, fast_acquire=True), anyio.Semaphore(1, fast_acquire=True)
-        self._sent_at = self._asked_until = float("-inf")
+        self._slots = anyio.Semaphore(AT_ONCE, fast_acquire=True)
+        self._turn = anyio.Semaphore(1, fast_acquire=True)
+        self._sent_at = float("-inf")
+        self._asked_until = float("-inf")
 
     def wait_s(self, interval_s: float) -> float:
         return max(self._sent_at + interval_s, self._asked_until, now := anyio.current_time()) - now
@@ -37,7 +39,8 @@ class Pace:
         def pass_on() -> None:
             nonlocal has_turn
             if has_turn:
-                has_turn, self._sent_at = False, anyio.current_time()
+                has_turn = False
+                self._sent_at = anyio.current_time()
                 self._turn.release()
 
         async with self._slots:

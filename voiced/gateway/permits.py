@@ -12,7 +12,7 @@ import httpx
 from voiced.audit.actions import Action, HeldTooLongError
 from voiced.audit.store import Store
 from voiced.audit.trace import Trace
-from voiced.brake import Brake, Underway
+from voiced.brake import Activity, Brake
 from voiced.config import Config, Site
 from voiced.errors import OffPlanError, RefusedError
 from voiced.gateway.addresses import WRITTEN_ADDRESS
@@ -32,21 +32,26 @@ class Permits:
     def __init__(
         self, brake: Brake, approvals: Approvals, store: Store, config: Config, trace: Trace, asker: Asker
     ) -> None:
-        self.trace, self.consent = trace, Consent(asker, brake, approvals, store, config)
+        self.trace = trace
+        self.consent = Consent(asker, brake, approvals, store, config)
         self.purse = Purse(config.budget.pages, config.budget.max_bytes)
         self.depth = 0
-        self.plans = Underway(brake)
+        self.plans = Activity(brake)
         self.question = ""
         self.review: Review | None = None  # raises to refuse an S2 or S3 action
         self.grant: Grant | None = None
         self.share: Share | None = None
-        self._brake, self._store, self._config = brake, store, config
+        self._brake = brake
+        self._store = store
+        self._config = config
 
     def within(self, grant: Grant, share: Share, trace: Trace) -> "Permits":
         """The permits for a part of a plan."""
         part = copy.copy(self)
-        part.grant, part.share, part.trace = grant, share, trace
-        part.plans = Underway(self._brake)
+        part.grant = grant
+        part.share = share
+        part.trace = trace
+        part.plans = Activity(self._brake)
         return part
 
     @property
@@ -113,7 +118,8 @@ class Permits:
 
     @asynccontextmanager
     async def _once(self, action: Action, card: Card, content: bytes) -> AsyncIterator[str]:
-        key, digest = secrets.token_hex(8), hashlib.sha256(content).hexdigest()
+        key = secrets.token_hex(8)
+        digest = hashlib.sha256(content).hexdigest()
         if outcome := await anyio.to_thread.run_sync(self._store.earlier_write, digest, SAME_WRITE_S):
             raise _repeated(outcome)
         await self.consent.for_write(action, card)

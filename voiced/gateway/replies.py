@@ -25,7 +25,8 @@ async def read_body(response: httpx.Response, limit: int) -> tuple[bytes, bool]:
     """At most `limit` bytes, and whether that was all. The connection is closed at the limit."""
     # httpx would inflate a chunk without limit, on the event loop.
     is_packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-    inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
     try:
         async for chunk in response.aiter_raw():
             body += inflater.decompress(chunk, limit + 1 - len(body)) if is_packed else chunk

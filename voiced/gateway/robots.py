@@ -13,7 +13,8 @@ from voiced.gateway.replies import Reply
 
 AGENT = "voiced"
 MAX_BYTES = 512 * 1024  # the rest of a longer file is ignored
-_FRESH_S, _FAILURE_FRESH_S = 24 * 3600, 60
+_FRESH_S = 24 * 3600
+_FAILURE_FRESH_S = 60
 
 
 @dataclass

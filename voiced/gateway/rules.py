@@ -5,7 +5,7 @@ from typing import Literal
 
 import httpx
 
-from voiced.config import Config, Kind, Level, Site
+from voiced.config import Config, Level, RequestKind, Site
 from voiced.errors import BoundaryError
 from voiced.gateway.addresses import host_of
 from voiced.gateway.sites import SiteList
@@ -25,17 +25,18 @@ class Boundary:
 
 class Rules:
     def __init__(self, config: Config) -> None:
-        self._allow, self._deny = config.allow, config.deny
+        self._allow = config.allow
+        self._deny = config.deny
         self._denied_hosts = SiteList.of(config.deny.hosts)
 
     def allows_tool(self, name: str) -> bool:
         return name not in self._deny.tools and (self._allow.tools is None or name in self._allow.tools)
 
-    def check_kind(self, kind: Kind) -> None:
+    def check_kind(self, kind: RequestKind) -> None:
         if kind in self._deny.kinds or (self._allow.kinds is not None and kind not in self._allow.kinds):
             raise BoundaryError(f'The user\'s config forbids actions of the kind "{kind}".')
 
-    def check(self, boundary: Boundary, kind: Kind, url: httpx.URL) -> None:
+    def check(self, boundary: Boundary, kind: RequestKind, url: httpx.URL) -> None:
         host = host_of(url)
         self.check_kind(kind)
         if self._denied_hosts.find(url):

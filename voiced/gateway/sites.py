@@ -40,7 +40,8 @@ class SiteList:
         return None if site and "*" in site.host and is_local(host_of(url)) else site
 
     def find(self, url: httpx.URL) -> Site | None:
-        host, port = host_of(url), url.port or (443 if url.scheme == "https" else 80)
+        host = host_of(url)
+        port = url.port or (443 if url.scheme == "https" else 80)
         for pattern, pattern_port, site in self._patterns:
             is_below = pattern == "*" or (pattern.startswith("*.") and f".{host}".endswith(pattern[1:]))
             if (host == pattern or is_below) and pattern_port in (None, port):

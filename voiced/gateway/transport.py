@@ -23,8 +23,11 @@ _NEXT_ADDRESS_S = 3
 
 class _GatedStream:
     def __init__(self, stream: Any, brake: Brake) -> None:
-        self._stream, self._brake = stream, brake
-        self.read, self.aclose, self.get_extra_info = stream.read, stream.aclose, stream.get_extra_info
+        self._stream = stream
+        self._brake = brake
+        self.read = stream.read
+        self.aclose = stream.aclose
+        self.get_extra_info = stream.get_extra_info
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if buffer:
@@ -46,11 +49,14 @@ class _GatedStream:
 class _GatedBackend:
     def __init__(self, backend: Any, brake: Brake, resolve: Resolver | None) -> None:
         """Without `resolve`, the host is a proxy, which looks names up itself."""
-        self._backend, self._brake, self._resolve = backend, brake, resolve
+        self._backend = backend
+        self._brake = brake
+        self._resolve = resolve
         self.sleep = backend.sleep
 
     async def connect_tcp(self, host: str, *args: Any, **kwargs: Any) -> _GatedStream:
-        action, addresses = current_action(), [host]
+        action = current_action()
+        addresses = [host]
         if self._resolve and not action.may_be_private:
             await action.gate(self._brake)
             # Connecting to the very addresses that were checked leaves a second lookup no chance to differ.
@@ -81,7 +87,9 @@ class _Gated:
     library: Any
 
     def __init__(self, brake: Brake, proxies: Proxies, resolve: Resolver = system_resolver) -> None:
-        self._brake, self._proxies, self._resolve = brake, proxies, resolve
+        self._brake = brake
+        self._proxies = proxies
+        self._resolve = resolve
         self._routes: dict[tuple[str | None, bool], Any] = {}
         self._needs_p256: set[str] = set()
         # The first route reads certificates and imports modules, which no request should spend the event loop on.

@@ -39,5 +39,6 @@ class Background:
         self.peak_db = float(np.percentile(self._levels_db or [0], 97))
 
     def forget(self) -> None:
-        self.is_on, self.talk_frames = False, 0
+        self.is_on = False
+        self.talk_frames = 0
         self._levels_db.clear()

@@ -30,7 +30,8 @@ def convert(source: Path, target: Path, language: str) -> None:
         spec.bias = np.concatenate([weights.get(f"{name}.bias", zeros) for name in names])
 
     def norm(spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        spec.gamma = weights[f"{name}.weight"]
+        spec.beta = weights[f"{name}.bias"]
 
     def attention(spec: Any, name: str, *fused: str) -> None:
         for linear_spec, parts in zip(spec.linear, [*fused, "out"], strict=True):
@@ -69,7 +70,8 @@ def convert(source: Path, target: Path, language: str) -> None:
     def renumbered(ids: Iterable[int]) -> list[int]:
         return sorted(new_ids[old] for old in ids if old in new_ids)
 
-    model.decoder.embeddings.weight = model.decoder.projection.weight = weights["decoder.embed_tokens.weight"][kept]
+    model.decoder.embeddings.weight = weights["decoder.embed_tokens.weight"][kept]
+    model.decoder.projection.weight = model.decoder.embeddings.weight
     model.register_vocabulary([tokens[old] for old in kept])
     model.config.suppress_ids = renumbered(generation["suppress_tokens"])
     model.config.suppress_ids_begin = renumbered(generation["begin_suppress_tokens"])

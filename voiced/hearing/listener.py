@@ -14,9 +14,9 @@ from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
 from voiced.events import Cleared, Draft, HearingEvent, Onset, Talk
 from voiced.hearing.background import AFTER_FRAMES
-from voiced.hearing.review import Review
+from voiced.hearing.recognition import Recognition
 from voiced.hearing.segmenter import Segmenter
-from voiced.hearing.spotter import Finding, Spotter
+from voiced.hearing.spotter import Judgement, Spotter
 from voiced.hearing.transcriber import Transcriber
 from voiced.workers import usable_cores
 
@@ -38,16 +38,22 @@ class Audience(Protocol):
 
 class Listener:
     def __init__(self, group: TaskGroup, spotter: Spotter, transcriber: Transcriber | None, audience: Audience) -> None:
-        self.on_finding: Callable[[Finding], None] | None = None
-        self._group, self._spotter, self._transcriber, self._audience = group, spotter, transcriber, audience
-        self._echo, self._segmenter = EchoGuard(), Segmenter()
-        self._reviews: list[Review] = []
-        self._holders: set[Review] = set()
-        self._passes, self._is_transcribing = 0, False
+        self.on_finding: Callable[[Judgement], None] | None = None
+        self._group = group
+        self._spotter = spotter
+        self._transcriber = transcriber
+        self._audience = audience
+        self._echo = EchoGuard()
+        self._segmenter = Segmenter()
+        self._reviews: list[Recognition] = []
+        self._holders: set[Recognition] = set()
+        self._passes = 0
+        self._is_transcribing = False
         self._has_one_core = usable_cores() == 1
         self._has_talk = False
-        self._had_draft: Review | None = None
-        self._job_done, self._advanced_at = anyio.Event(), 0.0
+        self._had_draft: Recognition | None = None
+        self._job_done = anyio.Event()
+        self._advanced_at = 0.0
 
     @property
     def is_idle(self) -> bool:
@@ -64,7 +70,7 @@ class Listener:
 
     def hear(self, samples: Samples, played: Samples) -> None:
         if utterance := self._segmenter.feed(self._echo.clean(samples, played)):
-            self._reviews.append(Review(utterance, self._spotter.hop_frames))
+            self._reviews.append(Recognition(utterance, self._spotter.hop_frames))
             # Talk that a slow machine cannot keep up with is dropped; speech that holds the gate never is.
             for review in [review for review in self._reviews if review.utterance.is_talk][:-_MAX_TALK_BACKLOG]:
                 self._reviews.remove(review)
@@ -103,8 +109,9 @@ class Listener:
             elif not review.utterance.is_talk:
                 return
 
-    def _finish(self, review: Review) -> None:
-        background, heard = self._segmenter.background, review.heard()
+    def _finish(self, review: Recognition) -> None:
+        background = self._segmenter.background
+        heard = review.heard()
         if self._audience.on_event(heard) or heard.stop:
             if not heard.over_talk and not heard.is_cut:
                 background.forget()
@@ -113,7 +120,7 @@ class Listener:
         if background.talk_frames >= AFTER_FRAMES:
             background.begin()
 
-    def _promote(self, review: Review) -> None:
+    def _promote(self, review: Recognition) -> None:
         """Lets talk that has gone on long enough become background, so that it cannot starve a task."""
         utterance = review.utterance
         is_cleared = len(self._reviews) == 1 and len(utterance.frames) - review.spotted_to <= 2 * review.max_hop
@@ -125,7 +132,7 @@ class Listener:
             utterance.levels_db.clear()
             self._segmenter.background.begin()
 
-    def _is_long_talk(self, review: Review) -> bool:
+    def _is_long_talk(self, review: Recognition) -> bool:
         utterance = review.utterance
         if utterance.is_talk or utterance.has_ended or not utterance.is_speech:
             return False
@@ -133,7 +140,7 @@ class Listener:
         talked = len(utterance.frames) if utterance.over_talk else self._segmenter.background.talk_frames
         return talked >= AFTER_FRAMES and len(utterance.frames) > 200 and not self._audience.is_addressed(review.text)
 
-    def _draft(self, review: Review) -> None:
+    def _draft(self, review: Recognition) -> None:
         utterance = review.utterance
         if review.is_drafted:
             review.is_drafted = review.is_transcribed and not (utterance.is_sounding and not utterance.has_ended)
@@ -150,13 +157,14 @@ class Listener:
         if self._has_talk != self._segmenter.background.is_on:
             self._has_talk = not self._has_talk
             self._audience.on_event(Talk(self._has_talk))
-        before, self._holders = self._holders, {review for review in self._reviews if review.holds}
+        before = self._holders
+        self._holders = {review for review in self._reviews if review.holds}
         for review in self._holders - before:
             self._audience.on_event(Onset(review.utterance.number))
         if before and not self._holders:
             self._audience.on_event(Cleared())
 
-    def _start_jobs(self, review: Review) -> None:
+    def _start_jobs(self, review: Recognition) -> None:
         if not self._passes and not self._is_transcribing:
             self._advanced_at = anyio.current_time()
         # A question that is still being transcribed, or has been sent early, can be stopped too.
@@ -168,17 +176,18 @@ class Listener:
         if not self._is_spotter_first(review, is_urgent=is_urgent):
             self._start_transcript(review)
 
-    def _start_pass(self, review: Review, *, is_urgent: bool) -> None:
+    def _start_pass(self, review: Recognition, *, is_urgent: bool) -> None:
         # On one core, jobs that run side by side all end late.
         has_room = self._passes < (1 if self._has_one_core else _MAX_PASSES)
-        utterance, end = review.utterance, review.next_window_end(is_urgent=is_urgent) if has_room else None
+        utterance = review.utterance
+        end = review.next_window_end(is_urgent=is_urgent) if has_room else None
         # The pass at a pause is the one that decides, so it does not wait for an earlier one.
         if end and (not self._passes or (end in utterance.pauses and not utterance.is_talk)):
             self._passes += 1
             review.passes.append(end)
             self._group.start_soon(self._spot, review, end)
 
-    def _is_spotter_first(self, review: Review, *, is_urgent: bool) -> bool:
+    def _is_spotter_first(self, review: Recognition, *, is_urgent: bool) -> bool:
         """Long talk is always being spotted, and cannot become background without a transcript."""
         if self._is_long_talk(review):
             return False
@@ -186,7 +195,7 @@ class Listener:
             return True
         return is_urgent and bool(self._passes) and not review.utterance.has_ended
 
-    def _start_transcript(self, review: Review) -> None:
+    def _start_transcript(self, review: Recognition) -> None:
         utterance = review.utterance
         if self._transcriber and utterance.is_speech and not self._is_transcribing and not review.is_transcribed:
             # Over talk, a pause may be only a quiet syllable.
@@ -195,7 +204,7 @@ class Listener:
                 self._is_transcribing = True
                 self._group.start_soon(self._transcribe, self._transcriber, review)
 
-    async def _spot(self, review: Review, end: int) -> None:
+    async def _spot(self, review: Recognition, end: int) -> None:
         window = review.window(end, self._spotter.window_frames)
         finding = await anyio.to_thread.run_sync(self._spotter.judge, window)
         was_stopped = bool(review.stop)
@@ -210,14 +219,17 @@ class Listener:
         self._passes -= 1
         self._after_job()
 
-    async def _transcribe(self, transcriber: Transcriber, review: Review) -> None:
-        voiced_to, samples = review.utterance.voiced_to, review.utterance.samples(0, review.speech_end())
+    async def _transcribe(self, transcriber: Transcriber, review: Recognition) -> None:
+        voiced_to = review.utterance.voiced_to
+        samples = review.utterance.samples(0, review.speech_end())
         review.text = await anyio.to_thread.run_sync(transcriber.transcribe, samples)
-        review.transcribed_to, self._is_transcribing = voiced_to, False
+        review.transcribed_to = voiced_to
+        self._is_transcribing = False
         self._after_job()
 
     def _after_job(self) -> None:
         self._advanced_at = anyio.current_time()
         self._advance()
-        done, self._job_done = self._job_done, anyio.Event()
+        done = self._job_done
+        self._job_done = anyio.Event()
         done.set()

@@ -30,7 +30,8 @@ def model_folder(name: str, language: str) -> Path:
         return folder if (folder / "model.bin").exists() else _converted(folder, language)
     if name not in SIZES and (name.count("/") != 1 or name.startswith(("/", ".", "~"))):
         raise VoicedError(f'There is no speech model "{name}". Give {", ".join(SIZES)}, a hub name or a folder.')
-    repository, target = _repository(name), _target(name, language)
+    repository = _repository(name)
+    target = _target(name, language)
     if not target.exists():
         _install(hub.download(repository, _FILES, REVISIONS.get(repository)), target, language)
     return target

@@ -60,19 +60,25 @@ class Segmenter:
     def __init__(self) -> None:
         self.background = Background()
         self.current: Utterance | None = None
-        self._quick, self._silero = QuickVad(), Silero()
+        self._quick = QuickVad()
+        self._silero = Silero()
         self._recent: deque[Frame] = deque(maxlen=_OVERLAP)
-        self._position = self._utterances = 0
-        self._voice_run = self._louder_run = 0
+        self._position = 0
+        self._utterances = 0
+        self._voice_run = 0
+        self._louder_run = 0
         self._silero_agreed = False
         # After noise, webrtcvad alone no longer opens an utterance, unless the sound is clearly louder.
-        self._wary_until, self._noise_db = 0, 0.0
+        self._wary_until = 0
+        self._noise_db = 0.0
 
     def feed(self, frame: Frame) -> Utterance | None:
         """Returns an utterance that begins with this frame. It then grows in place until it has ended."""
         self._recent.append(frame)
         self._position += 1
-        utterance, background, level = self.current, self.background, level_db(frame.samples)
+        utterance = self.current
+        background = self.background
+        level = level_db(frame.samples)
         is_loud, is_voice = (opinion and not frame.is_echo for opinion in self._quick.judge(frame.samples, level))
         is_wary = self._position < self._wary_until or background.is_on
         is_foreground = utterance is not None and not utterance.is_talk
@@ -105,7 +111,8 @@ class Segmenter:
         if utterance := self.current:
             if not utterance.is_paused:
                 utterance.pauses.append(len(utterance.frames))
-            utterance.has_ended, self.current = True, None
+            utterance.has_ended = True
+            self.current = None
 
     def _echo_before(self) -> bool:
         return len(self._recent) > ONSET and self._recent[-ONSET - 1].is_echo
@@ -128,7 +135,8 @@ class Segmenter:
         return self.current
 
     def _follow(self, utterance: Utterance, level: float, is_loud: bool, *, is_echo: bool) -> Utterance | None:
-        length, probability = len(utterance.frames), self._silero.probability
+        length = len(utterance.frames)
+        probability = self._silero.probability
         is_audible = is_loud and (probability > 0.2 or not self._silero_agreed)
         stands_over_talk = utterance.over_talk and not utterance.is_talk
         # Over talk, a question ends with its speaker. Elsewhere the bar only leaves out the room's ring.
@@ -138,7 +146,8 @@ class Segmenter:
         if is_audible and utterance.is_sounding:
             if utterance.quiet_frames > CLAUSE_GAP and not stands_over_talk:
                 utterance.clause_starts.append(length - 15)
-            utterance.voiced_to, utterance.peak_db = length, max(utterance.peak_db, level)
+            utterance.voiced_to = length
+            utterance.peak_db = max(utterance.peak_db, level)
             utterance.voiced_frames += 1
         self._silero_agreed |= probability > 0.4
         utterance.is_speech = self._silero_agreed and utterance.voiced_frames >= _SHORTEST_SPEECH // (
@@ -147,7 +156,8 @@ class Segmenter:
 
         if not utterance.is_speech:
             if utterance.quiet_frames > 15 or (length > utterance.onset + _PROOF and not self._silero_agreed):
-                self._wary_until, self._noise_db = self._position + _WARY, utterance.peak_db
+                self._wary_until = self._position + _WARY
+                self._noise_db = utterance.peak_db
                 self.end()
             return None
         self.background.note_talk(is_audible=is_audible)

@@ -106,7 +106,8 @@ def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int,
     """For each end in `heard`, the cheapest span that ends there: an edit distance with a free start."""
     row = [(0.0, start) for start in range(len(heard) + 1)]
     for expected in wanted:
-        above, row = row, [(row[0][0] + 1, 0)]
+        above = row
+        row = [(row[0][0] + 1, 0)]
         for at, unit in enumerate(heard):
             swapped = (above[at][0] + _cost(expected, unit.text), above[at][1])
             missing = (above[at + 1][0] + 1, above[at + 1][1])

@@ -31,7 +31,8 @@ class Verdicts:
 
 async def spot_recording(spotter: Spotter, samples: Samples) -> Verdicts:
     """Audio time stands still during each pass, so the result does not depend on the machine."""
-    verdicts, quiet = Verdicts(), silence(FRAME_S)
+    verdicts = Verdicts()
+    quiet = silence(FRAME_S)
     async with anyio.create_task_group() as group:
         listener = Listener(group, spotter, None, verdicts)
         for frame in to_frames(samples):

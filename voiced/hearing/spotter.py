@@ -42,7 +42,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Judgement:
     verdict: Verdict
     phrase: str | None
     partial: str
@@ -77,25 +77,30 @@ class _Place:
 
 class Spotter:
     def __init__(self, whisper: Whisper, stops: StopPhrases, words: Words, interval_s: float) -> None:
-        self.whisper, self.stops, self.words = whisper, stops, words
+        self.whisper = whisper
+        self.stops = stops
+        self.words = words
         self.hop_frames = round(interval_s / FRAME_S)
         self.prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.phrases)
         # Wherever hops of up to a second fall, one window holds the longest phrase whole.
         self.window_frames = max(260, 30 * max(map(syllables, stops.phrases)) + 110)
 
-    def judge(self, window: Window) -> Finding:
-        return _Pass(self, window).finding()
+    def judge(self, window: Window) -> Judgement:
+        return _Pass(self, window).judgement()
 
 
 class _Pass:
     def __init__(self, spotter: Spotter, window: Window) -> None:
-        self._whisper, self._stops, self._words = spotter.whisper, spotter.stops, spotter.words
-        self._prompt, self._window = spotter.prompt, window
+        self._whisper = spotter.whisper
+        self._stops = spotter.stops
+        self._words = spotter.words
+        self._prompt = spotter.prompt
+        self._window = window
         self._early_plain: Future[str] | None = None
         # Whisper needs some silence after the speech.
         self._encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
 
-    def finding(self) -> Finding:
+    def judgement(self) -> Judgement:
         if self._window.ends_in_pause or self._window.candidate:
             # These passes decide, and will need both readings. The other core takes one.
             self._early_plain = _SIDE_THREADS.submit(self._read, "")
@@ -106,10 +111,10 @@ class _Pass:
             proposals = {phrase: proposals.get(phrase) for phrase in self._places(self._plain, 0.05)} | proposals
         if self._window.candidate and self._window.ends_in_pause:
             proposals.setdefault(self._window.candidate, None)
-        best = Finding(Verdict.CLEAR, None, partial)
+        best = Judgement(Verdict.CLEAR, None, partial)
         for phrase, proposal in proposals.items():
             if best.verdict < Verdict.STOP and (verdict := self._weigh(phrase, proposal)) > best.verdict:
-                best = Finding(verdict, phrase, partial, self._stands_alone(proposal))
+                best = Judgement(verdict, phrase, partial, self._stands_alone(proposal))
         return best
 
     def _stands_alone(self, proposal: _Place | None) -> bool:
@@ -172,7 +177,9 @@ class _Pass:
         return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
 
     def _verdict(self, proposal: _Place | None, rival: _Place, margin: float, *, ends_clause: bool) -> Verdict:
-        match, phrase, at_pause = rival.match, rival.match.phrase, self._window.ends_in_pause
+        match = rival.match
+        phrase = rival.match.phrase
+        at_pause = self._window.ends_in_pause
         size = syllables(phrase)
         # Only the tone tells 取消 from 去小区, or 停 from 听.
         is_doubtful = match.cost > 0 and (
@@ -195,7 +202,8 @@ class _Pass:
 
     def _margin(self, phrase: str, proposal: _Place, rival: _Place) -> float:
         """By how much the evidence for the phrase passes the bar."""
-        size, cost = syllables(phrase), rival.match.cost
+        size = syllables(phrase)
+        cost = rival.match.cost
         if cost <= OTHER_TONE * max(size - 2, 0):
             return float("inf")
         # Each syllable is more evidence, and more room for a flaw; but not the 一下 that so many verbs share.

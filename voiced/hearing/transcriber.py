@@ -16,7 +16,8 @@ from voiced.lexicon.homophones import Spelling, near_terms, respelled
 # Shorter windows cost accuracy; longer ones only time.
 MIN_WINDOW_S = 7
 _PADDING_S = 3
-_JOINED_S, _LONGEST_PIECE_S = 10, 20
+_JOINED_S = 10
+_LONGEST_PIECE_S = 20
 _MIN_LOG_PROB = -1.5
 _TERM_SLACK = 0.3  # for each syllable
 _TERM_FIT = -3.5
@@ -33,7 +34,10 @@ _LOOP = re.compile(r"(\w.{3,}?)(?:\W*\1)+\W*(\w.*)?$|(.{1,3}?)\3{5,}.*$")
 
 class Transcriber:
     def __init__(self, whisper: Whisper, terms: Phrases, words: Words, spelling: Spelling) -> None:
-        self._whisper, self._terms, self._words, self._spelling = whisper, terms, words, spelling
+        self._whisper = whisper
+        self._terms = terms
+        self._words = words
+        self._spelling = spelling
 
     def transcribe(self, samples: Samples) -> str:
         """At most 27 s of speech."""
@@ -55,7 +59,8 @@ class Transcriber:
             if any(map(match.overlaps, chosen)):
                 continue
             if match.cost:
-                before, checks = text[: heard[match.start].start], checks + 1
+                before = text[: heard[match.start].start]
+                checks += 1
                 if (
                     checks > _MAX_CHECKS
                     or self._whisper.log_prob(encoded, match.phrase, match.phrase, before) < least_fits[match.phrase]
@@ -63,7 +68,8 @@ class Transcriber:
                     continue
             chosen.append(match)
         for match in sorted(chosen, key=lambda match: -match.start):
-            start, end = heard[match.start].start, heard[match.end - 1].end
+            start = heard[match.start].start
+            end = heard[match.end - 1].end
             if text[start:end].casefold() != match.phrase.casefold():
                 text = text[:start] + match.phrase + text[end:]
         return text
@@ -85,11 +91,13 @@ def _pieces(samples: Samples) -> Iterator[Samples]:
     options = VadOptions(
         threshold=0.4, min_silence_duration_ms=300, speech_pad_ms=300, max_speech_duration_s=_LONGEST_PIECE_S
     )
-    start = end = 0
+    start = 0
+    end = 0
     for span in get_speech_timestamps(samples, options):
         if end and span["end"] - start > _JOINED_S * RATE_HZ:
             yield samples[start:end]
             end = 0
-        start, end = start if end else span["start"], span["end"]
+        start = start if end else span["start"]
+        end = span["end"]
     if end:
         yield samples[start:end]

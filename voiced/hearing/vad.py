@@ -9,7 +9,8 @@ from faster_whisper.vad import get_vad_model
 
 from voiced.audio.samples import RATE_HZ, Samples, to_pcm16
 
-_CHUNK, _CONTEXT = 512, 64
+_CHUNK = 512
+_CONTEXT = 64
 
 
 class QuickVad:
@@ -50,4 +51,5 @@ class Silero:
         if len(self._buffer) >= _CONTEXT + _CHUNK:
             inputs = {"input": self._buffer[None, : _CONTEXT + _CHUNK], **self._state}
             output, self._state["h"], self._state["c"] = self._session.run(None, inputs)
-            self.probability, self._buffer = float(output.item()), self._buffer[_CHUNK:]
+            self.probability = float(output.item())
+            self._buffer = self._buffer[_CHUNK:]

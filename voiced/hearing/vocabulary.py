@@ -32,10 +32,12 @@ def mandarin_ids(tokens: list[str]) -> list[int]:
 
 class Vocabulary:
     def __init__(self, tokenizer: Tokenizer, folder: Path) -> None:
-        self._tokenizer, kept = tokenizer, folder / KEPT_IDS_FILE
+        self._tokenizer = tokenizer
+        kept = folder / KEPT_IDS_FILE
         self._old_ids = json.loads(kept.read_bytes()) if kept.exists() else range(2**16)
         self._new_ids = {old: new for new, old in enumerate(self._old_ids)}
-        self.previous, self.no_timestamps = self._new_ids[tokenizer.sot_prev], self._new_ids[tokenizer.no_timestamps]
+        self.previous = self._new_ids[tokenizer.sot_prev]
+        self.no_timestamps = self._new_ids[tokenizer.no_timestamps]
         self.start = [self._new_ids[old] for old in tokenizer.sot_sequence]
 
     def encode(self, text: str) -> list[int]:

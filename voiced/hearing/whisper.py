@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Reading:
+class Decoding:
     text: str
     mean_log_prob: float
 
@@ -57,13 +57,13 @@ class Whisper:
         window *= 0.5 / max(float(np.abs(window).max()), 0.01)
         return self._model.encode(self._model.feature_extractor(window, padding=0))
 
-    def read(self, encoded: StorageView, prompt: str, max_tokens: int) -> Reading:
+    def read(self, encoded: StorageView, prompt: str, max_tokens: int) -> Decoding:
         """The likeliest text, in simplified characters. The prompt's words and spellings are favoured."""
         start = [*self._prompt_tokens(prompt), self._vocabulary.no_timestamps]
         # CTranslate2 generates min(max_length / 2, max_length - prompt) tokens.
         max_length = min(max(2 * max_tokens, len(start) - 1 + max_tokens), _DECODER_POSITIONS)
         (result,) = self._model.model.generate(encoded, [start], beam_size=1, max_length=max_length, return_scores=True)
-        return Reading(self._simplify(self._vocabulary.decode(result.sequences_ids[0])).strip(), result.scores[0])
+        return Decoding(self._simplify(self._vocabulary.decode(result.sequences_ids[0])).strip(), result.scores[0])
 
     def log_prob(self, encoded: StorageView, prompt: str, text: str, after: str = "") -> float:
         """How likely it is that this text comes next, if the speech begins with `after`."""

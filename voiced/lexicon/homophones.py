@@ -102,7 +102,8 @@ def near_terms(text: str) -> list[str]:
         for word in words_of(run) if is_chinese(run) else [""]:
             is_loose += [len(word) == 1 and word not in MANDARIN.function_words] * max(len(word), 1)
             in_term += [word in lexicon().words] * max(len(word), 1)
-    sounds, by_other_sounds = sound_of(text), _terms_by_all_but_one_sound()
+    sounds = sound_of(text)
+    by_other_sounds = _terms_by_all_but_one_sound()
     found = []
     for odd, length in itertools.product(range(len(text)), range(_LONGEST_WORD, 1, -1)):
         for start in range(max(odd - length + 1, 0), min(odd, len(text) - length) + 1):
@@ -150,8 +151,11 @@ def respelled(text: str, spelling: Spelling) -> str:
 
 def _reads_better(text: str, start: int, known: str) -> bool:
     end = start + len(known)
-    heard, before, after = text[start:end], text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-    as_heard, as_known = words_of(before + heard + after), words_of(before + known + after)
+    heard = text[start:end]
+    before = text[max(start - _REACH, 0) : start]
+    after = text[end : end + _REACH]
+    as_heard = words_of(before + heard + after)
+    as_known = words_of(before + known + after)
     changed = {old for old, new in zip(heard, known, strict=True) if old != new}
     if known not in as_known:
         # A page's own name for something: 萝岗和苑.

@@ -26,7 +26,9 @@ _EVENT_TIME = re.compile(r"(?:时 ?间|日 ?期)[:：].{6,24}(?:[上下]午|至|
 
 class Article:
     def __init__(self, page: Layout, heading: Heading, body: range, is_marked: bool, listed: set[int]) -> None:
-        self._page, self._heading, self._listed = page, heading, listed
+        self._page = page
+        self._heading = heading
+        self._listed = listed
         self._start = body.start if is_marked and not self._opens_with_heading(body) else self._after_byline(body)
         self.body = range(self._start, max(self._start, body.stop))
         top = heading.lines.start if heading.lines else self._start
@@ -39,7 +41,8 @@ class Article:
         return _labelled(self._fields, "published") or self._byline_date()
 
     def document(self, meta: dict[str, str]) -> Document:
-        page, title = self._page, self._heading.text
+        page = self._page
+        title = self._heading.text
         kept = [page.lines[at] for at in without_boilerplate(page, self.body)]
         lines = [line.text for line in kept]
         # Some sites put the metadata table below the text.
@@ -68,7 +71,8 @@ class Article:
 
     def _opens_with_heading(self, body: range) -> bool:
         """A marked box sometimes takes in the heading and byline too."""
-        page, shown = self._page, self._heading.lines
+        page = self._page
+        shown = self._heading.lines
         if shown and shown.start in body and any(map(_is_byline, page.texts(shown.stop, shown.stop + 2))):
             return True
         return (
@@ -78,7 +82,8 @@ class Article:
         )
 
     def _after_byline(self, body: range) -> int:
-        shown, lines = self._heading.lines, self._page.lines
+        shown = self._heading.lines
+        lines = self._page.lines
         start = body.start
         if shown and shown.stop > start and not any("。" in text for text in self._page.texts(start, shown.start)):
             start = shown.stop
@@ -131,7 +136,8 @@ def _is_stamp(line: str) -> bool:
     found = DATE.search(line) if len(line) < 120 else None
     if not found or is_sentence(line) or _NOT_PUBLISHED.search(line[: found.end() + 6]) or line.startswith("（"):
         return False
-    before, after = line[: found.start()], line[found.end() :]
+    before = line[: found.start()]
+    after = line[found.end() :]
     # Boxes set side by side leave no space between their texts, but prose writes its dates with 年, 月 and 日.
     if found[0].isascii():
         return not after.lstrip().startswith(("至", "起", "前", "~"))

@@ -78,7 +78,8 @@ def _heaviest(page: Layout, aside: set[int], chosen: set[str] | None) -> tuple[E
 
 def without_boilerplate(page: Layout, body: range) -> list[int]:
     kept: list[int] = []
-    total, read = sum(map(len, page.texts(body.start, body.stop))), 0
+    total = sum(map(len, page.texts(body.start, body.stop)))
+    read = 0
     for at in body:
         line = page.lines[at]
         if ends_article(line.text):

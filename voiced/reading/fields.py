@@ -65,7 +65,8 @@ def fields(lines: list[str]) -> Fields:
 
 
 def _pairs(line: str, following: str) -> Iterator[tuple[str, str]]:
-    cells, below = line.split(CELL_BREAK), following.split(CELL_BREAK)
+    cells = line.split(CELL_BREAK)
+    below = following.split(CELL_BREAK)
     if len(cells) == len(below) > 2 and all(squeezed(cell) in _KINDS for cell in cells[:3]):
         yield from zip(cells, below, strict=True)
         return

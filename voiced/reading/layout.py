@@ -57,13 +57,18 @@ def lay_out(root: Element, base: str) -> Layout:
 
 class _Typesetter:
     def __init__(self, root: Element, base: str) -> None:
-        self._page, self._base, self._grids = Layout(root), base, Grids()
+        self._page = Layout(root)
+        self._base = base
+        self._grids = Grids()
         self._pieces: list[str] = []
         self._blocks = [root]
-        self._linked = self._open_links = self._last_table = 0
+        self._linked = 0
+        self._open_links = 0
+        self._last_table = 0
 
     def run(self) -> Layout:
-        page, starts = self._page, []
+        page = self._page
+        starts = []
         for event, element in etree.iterwalk(page.root, events=("start", "end")):
             tag = element.tag
             if tag in BLOCKS or tag == "br":
@@ -108,7 +113,8 @@ class _Typesetter:
         if self._pieces:
             if text := tidy("".join(self._pieces)):
                 self._page.lines.append(Line(text, self._blocks[-1], min(self._linked, len(text))))
-            self._pieces, self._linked = [], 0
+            self._pieces = []
+            self._linked = 0
 
     def _set_table(self, table: Element, held: range) -> None:
         """Turns a table of data, so far one line a cell, into one line a row."""

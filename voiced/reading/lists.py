@@ -100,13 +100,15 @@ class _Finder:
         return tuple(element.tag for element in around if element.tag in BLOCKS)
 
     def _listing(self, rows: dict[Element, int]) -> Listing:
-        page, listing = self._page, Listing()
+        page = self._page
+        listing = Listing()
         first = next(iter(rows))
         seen: set[str] = set()
         column = _date_column(first)
         dates_lead = _dates_lead(first)
         for row, main in rows.items():
-            title, url = self._titles[main], page.anchors[main].url
+            title = self._titles[main]
+            url = page.anchors[main].url
             if ends_article(opening := text_of(row)[:30]) or CRUMBS.match(opening):
                 continue
             listing.lines.update(page.extents[row].lines or [page.anchors[main].line])
@@ -131,7 +133,8 @@ class _Finder:
         if table is not None and first.tag == "tr" and not page.extents[first].lines:
             listing.lines.update(page.extents[table].lines if len(listing.items) > 1 or len(table) < 4 else ())
         if listing.lines:
-            top, end = min(listing.lines), max(listing.lines) + 1
+            top = min(listing.lines)
+            end = max(listing.lines) + 1
             listing.is_aside = top in page.furniture or any(map(_ASIDE.fullmatch, page.texts(top - 1, top)))
             listing.is_above_pager = len(listing.items) > 1 and any(map(_PAGER.search, page.texts(end, end + 2)))
 

@@ -38,7 +38,8 @@ def parse(text: str) -> Element:
 def keep_visible(root: Element) -> None:
     for script in list(root.iter("script")):
         if written := written_by(script.text or "", next(script.iterancestors("li", "td"), None) is not None):
-            script.tag, script.text = "span", None
+            script.tag = "span"
+            script.text = None
             script.append(shown := parse(written))
             shown.tag = "span"
             etree.strip_tags(shown, "body", "head")

@@ -23,7 +23,8 @@ _SEARCH = re.compile(r"search|sousuo|query|keyword|搜索|检索|关键[字词]|
 
 def columns(page: Layout, base: str, skipped: set[int]) -> list[Link]:
     """`skipped` holds the places, among the page's links, of those that lead to documents."""
-    site, found = _site(base), dict[str, str]()
+    site = _site(base)
+    found = dict[str, str]()
     for at, anchor in sorted(enumerate(page.anchors), key=lambda pair: _site(pair[1].url) != site):
         if len(found) == _MOST_COLUMNS:
             break

@@ -16,7 +16,8 @@ _CELL = re.compile(rb"""<(?:\w{1,9}:)?c\s[^<>]{0,80}?(?<!\w)r=["']([A-Za-z]{1,7}
 def office_format(body: bytes) -> Literal["docx", "xlsx"]:
     try:
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
-            members, names = archive.infolist(), archive.namelist()
+            members = archive.infolist()
+            names = archive.namelist()
             is_word = any(name.startswith("word/document") for name in names)
             if not is_word and "xl/workbook.xml" not in names:
                 raise VoicedError("The file is a ZIP archive, or a format built on one other than DOCX and XLSX.")
@@ -40,7 +41,8 @@ def office_format(body: bytes) -> Literal["docx", "xlsx"]:
 
 def _area(sheet: bytes) -> int:
     """The library allocates the whole rectangle around a sheet's values, however few they are."""
-    rows, letters = set(), set()
+    rows = set()
+    letters = set()
     for cell in _CELL.finditer(sheet):
         letters.add(cell[1])
         rows.add(int(cell[2]))

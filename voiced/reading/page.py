@@ -23,12 +23,15 @@ _INTRODUCTION = 100  # characters
 def read_page(markup: str, url: str) -> Document:
     root = parse(markup)
     base = next((absolute(url, tag.get("href")) for tag in root.iter("base")), None) or url
-    meta, tab = meta_tags(root), plain(root.findtext(".//title") or "")
+    meta = meta_tags(root)
+    tab = plain(root.findtext(".//title") or "")
     scripts = "\n".join(script.text or "" for script in root.iter("script"))
     keep_visible(root)
     page = lay_out(root, base)
     mark_furniture(page)
-    titles, listings, box = Titles(page, meta, tab), find_listings(page), editor_box(page)
+    titles = Titles(page, meta, tab)
+    listings = find_listings(page)
+    box = editor_box(page)
     listed = {at for listing in listings if listing.is_dated and len(listing.items) > 1 for at in listing.lines}
     body = find_body(page, box, listed)
     heading = titles.of_article(body)

@@ -62,11 +62,14 @@ def _numbered(page: Layout) -> str | None:
 
 
 def _scripted(scripts: str, base: str) -> str | None:
-    index, count, built = _CURRENT.search(scripts), _COUNT.search(scripts), _BUILT.search(scripts)
+    index = _CURRENT.search(scripts)
+    count = _COUNT.search(scripts)
+    built = _BUILT.search(scripts)
     if index and count and built:
         return f"{built[1]}_{int(index[1]) + 1}.{built[2]}" if int(index[1]) + 1 < int(count[1]) else None
     if call := _CALL.search(scripts):
-        current, name = int(call["current"]), call["name"]
+        current = int(call["current"])
+        name = call["name"]
         from_one = bool(call["id"]) or (current == 1 and f"{name}_1." not in base)
         return f"{name}_{current + 1}.{call['type']}" if current + (not from_one) < int(call["count"]) else None
     return None

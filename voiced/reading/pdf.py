@@ -26,7 +26,8 @@ def read_pdf(body: bytes) -> Document:
     try:
         with closing(pypdfium2.PdfDocument(body)) as pdf:
             limits.refuse_above(limits.PDF_PAGES, len(pdf), "pages")
-            lines, characters = [], 0
+            lines = []
+            characters = 0
             for page in pdf:
                 with closing(page), closing(page.get_textpage()) as layer:
                     characters += layer.count_chars()

@@ -14,7 +14,8 @@ def written_by(code: str, in_row: bool) -> str:
     """A list's data island, a script that only writes constants, or one that writes its row's link."""
     if "<record>" in code:
         return "".join(part.partition("]]>")[0] for part in code.partition("<record>")[2].split("<![CDATA[")[1:])
-    parts, at = [], 0
+    parts = []
+    at = 0
     while call := _CONSTANT_CALL.match(code, at):
         parts.append(_unquoted(call[1]))
         at = call.end()

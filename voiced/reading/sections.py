@@ -36,7 +36,8 @@ _LOOSE_HEADING = re.compile(
     "|(?P<place>地点|[在去到]哪[里儿]?(?:办|申))"
 )
 _LONGEST_HEADING = 24
-_PART, _UNNUMBERED = 2, 9
+_PART = 2
+_UNNUMBERED = 9
 
 
 @dataclass
@@ -69,10 +70,12 @@ def sections(lines: Iterable[str]) -> dict[str, str]:
         for section in unfinished:
             section.lines.append(line)
         if heading:
-            found, name = standard, next((name for name in _SECTION_NAMES if heading[name]), None)
+            found = standard
+            name = next((name for name in _SECTION_NAMES if heading[name]), None)
         elif len(line) <= _LONGEST_HEADING and (is_title or level <= _PART or line.endswith(("？", "?"))):
             words = _LOOSE_HEADING.search(line)
-            found, name = loose, words and words.lastgroup
+            found = loose
+            name = words and words.lastgroup
         else:
             continue
         if name and not found.get(name):
@@ -89,7 +92,8 @@ def _one_field_a_line(lines: Iterable[str]) -> Iterator[str]:
         cells = line.split(CELL_BREAK)
         pairs: Iterable[tuple[str, str]] = ()
         if len(cells) == len(header):
-            pairs, header = zip(header, cells, strict=True), []
+            pairs = zip(header, cells, strict=True)
+            header = []
         elif len(cells) > 2 and any(is_heading(left) and is_heading(right) for left, right in pairwise(cells)):
             header = cells
         elif len(cells) % 2 == 0 and any(map(is_heading, cells[::2])):

@@ -21,7 +21,8 @@ from voiced.reading.words import row_line, tidy
 
 
 def read_sheets(body: bytes) -> Document:
-    grids, cells = Grids(), 0
+    grids = Grids()
+    cells = 0
     tables: list[Table] = []
     names = []
     try:
@@ -52,7 +53,8 @@ def _unmerged(sheet: CalamineSheet) -> Table:
     filled = 0
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or []:
         covered = rows[first_row - top : last_row - top + 1] if first_row >= top else []
-        start, stop = first_column - left, min(last_column - left + 1, sheet.width)
+        start = first_column - left
+        stop = min(last_column - left + 1, sheet.width)
         if covered and 0 <= start < stop:
             filled += len(covered) * (stop - start)
             limits.refuse_above(limits.CELLS, filled, "table cells")

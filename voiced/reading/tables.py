@@ -20,14 +20,16 @@ class Grids:
     """Builds one document's tables, which share an allowance because a few spans can stand for a great many cells."""
 
     def __init__(self) -> None:
-        self._cells = self._characters = 0
+        self._cells = 0
+        self._characters = 0
 
     def filled(self, rows: Iterable[Iterable[Cell]]) -> Table:
         table: list[dict[int, str]] = []
         hanging: dict[int, tuple[str, int]] = {}
         for at, cells in enumerate(rows):
             hanging = {column: (text, end) for column, (text, end) in hanging.items() if end > at}
-            row, column = {column: text for column, (text, _) in hanging.items()}, 0
+            row = {column: text for column, (text, _) in hanging.items()}
+            column = 0
             self._count(len(row), sum(map(len, row.values())))
             for cell in cells:
                 self._count(cell.columns, cell.columns * len(cell.text))

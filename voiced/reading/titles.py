@@ -32,7 +32,9 @@ class Heading(NamedTuple):
 
 class Titles:
     def __init__(self, page: Layout, meta: dict[str, str], tab: str) -> None:
-        self._page, self._meta, self._tab = page, meta, tab[: 2 * _LONGEST]
+        self._page = page
+        self._meta = meta
+        self._tab = tab[: 2 * _LONGEST]
         parts = [part.strip() for part in _SEPARATOR.split(self._tab) if part.strip()]
         self._link_texts = {anchor.text for anchor in page.anchors}
         self.site_name = meta.get("sitename") or meta.get("og:site_name")
@@ -84,7 +86,8 @@ class Titles:
         return best if score >= 2 else Heading(self._tab or best.text)
 
     def _candidates(self, opening: int) -> Iterator[tuple[float, Heading]]:
-        page, tab = self._page, squeezed(self._tab)
+        page = self._page
+        tab = squeezed(self._tab)
         looks = {range(at, at + 1): 0.0 for at in range(max(opening - 40, 0), min(opening + 1, len(page.lines)))}
         for element, (lines, _) in page.extents.items():
             if 0 < len(lines) <= 3 and lines.start <= opening + 5:
@@ -108,7 +111,8 @@ class Titles:
 
     def _located(self, title: str, opening: int) -> Heading:
         """Where the page shows this title, and the whole of it if it came cut short."""
-        stem, page = squeezed(title).rstrip(".…"), self._page
+        stem = squeezed(title).rstrip(".…")
+        page = self._page
         is_cut = title.endswith(("...", "…"))
         found: list[Heading] = []
         for at in range(max(opening - 400, 0), min(opening + 6, len(page.lines))):

@@ -27,7 +27,8 @@ _STYLE, _SPAN, _MERGE, _SKIPPED = (
 def read_word(body: bytes) -> Document:
     try:
         file = docx.Document(io.BytesIO(body))
-        content, title = file.element.body, file.part.package.core_properties.title
+        content = file.element.body
+        title = file.part.package.core_properties.title
         etree.strip_elements(content, _FALLBACK, qn("w:moveFrom"))
     except (KeyError, ValueError, TypeError, AttributeError, etree.LxmlError) as error:
         raise VoicedError("The Word file is damaged.") from error

@@ -9,11 +9,12 @@ from voiced.audio.samples import Samples
 from voiced.audit.trace import Trace
 from voiced.config import Config
 from voiced.errors import VoicedError
-from voiced.speech.engines import Engine, NeuralEngine, Post, ServerEngine, SystemEngine, Utterance
+from voiced.speech.engines import Engine, NeuralEngine, Post, ServerEngine, SynthesisRequest, SystemEngine
 
 _URGENT_PATIENCE_S = 2.5
 # An engine that took long to fail rests, or each sentence would wait for it again.
-_SLOW_FAILURE_S, _REST_S = 2, 60
+_SLOW_FAILURE_S = 2
+_REST_S = 60
 
 logger = logging.getLogger(__name__)
 
@@ -35,13 +36,13 @@ class EngineChoice:
             async with self._starting:
                 self._neural = self._neural or await anyio.to_thread.run_sync(NeuralEngine, self._config)
 
-    async def keep(self, phrase: Utterance) -> None:
+    async def keep(self, phrase: SynthesisRequest) -> None:
         if await self.system.recall(phrase) is None:
             await self.system.speak(phrase, keep=True)
         if self._neural and await self._neural.recall(phrase) is None:
             self._neural.order(phrase)
 
-    async def fixed(self, phrase: Utterance, trace: Trace | None) -> Samples:
+    async def fixed(self, phrase: SynthesisRequest, trace: Trace | None) -> Samples:
         """A phrase given to `keep`. A server is asked for it once, and a neural model is never waited for."""
         engine = self._engine(trace)
         samples = await engine.recall(phrase) if engine else None
@@ -51,26 +52,26 @@ class EngineChoice:
             samples = await self.system.recall(phrase)
         return await self.system.speak(phrase) if samples is None else samples
 
-    async def fresh(self, utterance: Utterance, trace: Trace | None, *, is_urgent: bool) -> Samples:
+    async def fresh(self, request: SynthesisRequest, trace: Trace | None, *, is_urgent: bool) -> Samples:
         """What is urgent waits for no model to load, and only briefly for one to speak."""
         await self.start()
         engine = self._engine(trace)
         if engine and not (is_urgent and self._neural and not self._neural.is_ready):
             with anyio.move_on_after(_URGENT_PATIENCE_S if is_urgent else None):
-                if (samples := await self._attempt(engine, utterance, trace)) is not None:
+                if (samples := await self._attempt(engine, request, trace)) is not None:
                     return samples
-        return await self.system.speak(utterance)
+        return await self.system.speak(request)
 
     def _engine(self, trace: Trace | None) -> Engine | None:
         return self._neural or (self._server if trace else None)
 
     async def _attempt(
-        self, engine: Engine, utterance: Utterance, trace: Trace | None, *, keep: bool = False
+        self, engine: Engine, request: SynthesisRequest, trace: Trace | None, *, keep: bool = False
     ) -> Samples | None:
         if (began := anyio.current_time()) < self._rests_until:
             return None
         try:
-            samples = await engine.speak(utterance, trace, keep=keep)
+            samples = await engine.speak(request, trace, keep=keep)
         except VoicedError as error:
             if not self.failure:
                 logger.warning("The %s voice failed, so the system voice stands in: %s", engine.kind, error)

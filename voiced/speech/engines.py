@@ -27,7 +27,7 @@ _HUNG_AFTER_S = 120
 
 
 @dataclass(frozen=True)
-class Utterance:
+class SynthesisRequest:
     words: str
     language: LanguageCode
     speed: float
@@ -37,33 +37,34 @@ class Engine:
     """Fixed phrases are kept in memory, and on disk for the next start."""
 
     def __init__(self, kind: str, identity: str) -> None:
-        self.kind, self._identity = kind, identity
-        self._kept: dict[Utterance, Samples] = {}
+        self.kind = kind
+        self._identity = identity
+        self._kept: dict[SynthesisRequest, Samples] = {}
 
-    async def speak(self, utterance: Utterance, trace: Trace | None = None, *, keep: bool = False) -> Samples:
-        sound = await self._sound(utterance, trace)
+    async def speak(self, request: SynthesisRequest, trace: Trace | None = None, *, keep: bool = False) -> Samples:
+        sound = await self._sound(request, trace)
         samples = await to_thread.run_sync(self._decoded, sound)
         if keep:
-            self._kept[utterance] = samples
-            await to_thread.run_sync(phrases.store, self._file(utterance), sound, abandon_on_cancel=True)
+            self._kept[request] = samples
+            await to_thread.run_sync(phrases.store, self._file(request), sound, abandon_on_cancel=True)
         return samples
 
-    async def recall(self, phrase: Utterance) -> Samples | None:
+    async def recall(self, phrase: SynthesisRequest) -> Samples | None:
         if phrase not in self._kept and (samples := await to_thread.run_sync(self._stored, phrase)) is not None:
             self._kept[phrase] = samples
         return self._kept.get(phrase)
 
-    async def _sound(self, utterance: Utterance, trace: Trace | None) -> bytes:
+    async def _sound(self, request: SynthesisRequest, trace: Trace | None) -> bytes:
         """The content of an audio file."""
         raise NotImplementedError
 
     def _decoded(self, sound: bytes) -> Samples:
         return tidied(sound)
 
-    def _file(self, phrase: Utterance) -> Path:
+    def _file(self, phrase: SynthesisRequest) -> Path:
         return phrases.phrase_file(self.kind, self._identity, phrase.speed, phrase.words)
 
-    def _stored(self, phrase: Utterance) -> Samples | None:
+    def _stored(self, phrase: SynthesisRequest) -> Samples | None:
         sound = phrases.load(self._file(phrase))
         try:
             return None if sound is None else self._decoded(sound)
@@ -83,9 +84,9 @@ class SystemEngine(Engine):
     async def warm_up(self) -> None:
         await self._in_worker(system_voice.warm_up, self._name)
 
-    async def _sound(self, utterance: Utterance, trace: Trace | None) -> bytes:
-        name = self._names[utterance.language]
-        return await self._in_worker(system_voice.synthesise, utterance.words, name, utterance.speed)
+    async def _sound(self, request: SynthesisRequest, trace: Trace | None) -> bytes:
+        name = self._names[request.language]
+        return await self._in_worker(system_voice.synthesise, request.words, name, request.speed)
 
     def _decoded(self, sound: bytes) -> Samples:
         return samples_of(sound)
@@ -100,12 +101,12 @@ class SystemEngine(Engine):
 class ServerEngine(Engine):
     def __init__(self, config: Config, post: Post) -> None:
         self._post = post
-        self._request = {"model": config.voice.model, "voice": voice_name(config), "response_format": "wav"}
-        super().__init__("server", f"{config.voice.base_url} {self._request}")
+        self._options = {"model": config.voice.model, "voice": voice_name(config), "response_format": "wav"}
+        super().__init__("server", f"{config.voice.base_url} {self._options}")
 
-    async def _sound(self, utterance: Utterance, trace: Trace | None) -> bytes:
+    async def _sound(self, request: SynthesisRequest, trace: Trace | None) -> bytes:
         assert trace, "only a task's answer may go to the server"
-        return await self._post(trace, {**self._request, "input": utterance.words, "speed": utterance.speed})
+        return await self._post(trace, {**self._options, "input": request.words, "speed": request.speed})
 
 
 class NeuralEngine(Engine):
@@ -124,17 +125,17 @@ class NeuralEngine(Engine):
     def is_ready(self) -> bool:
         return self._process.is_ready
 
-    def order(self, phrase: Utterance) -> None:
+    def order(self, phrase: SynthesisRequest) -> None:
         """Has the phrase made in idle time, for a later `recall`."""
         self._orders.append(Phrase(self._file(phrase), phrase.words, phrase.speed))
         self._process.send(self._orders[-1])
 
-    async def _sound(self, utterance: Utterance, trace: Trace | None) -> bytes:
+    async def _sound(self, request: SynthesisRequest, trace: Trace | None) -> bytes:
         async with self._turn:
             if not self._process.is_alive:
                 self._process = await to_thread.run_sync(self._new_process)
             with anyio.move_on_after(_HUNG_AFTER_S):
-                return await self._process.speak(utterance.words, utterance.speed)
+                return await self._process.speak(request.words, request.speed)
             self._process.kill()
             raise VoicedError(f"it made no sound in {_HUNG_AFTER_S} s")
 

@@ -33,7 +33,8 @@ def voice_name(config: Config) -> str:
 
 def fetch_voice(config: Config) -> dict[str, Path]:
     """Where the voice is, by its name, and for Kokoro the model that its voices share. A cached one contacts nobody."""
-    engine, name = config.voice.engine, voice_name(config)
+    engine = config.voice.engine
+    name = voice_name(config)
     if engine not in _MODULES:
         return {}
     if not find_spec(_MODULES[engine]):

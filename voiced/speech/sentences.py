@@ -36,7 +36,8 @@ class Sentences:
     def add(self, text: str) -> list[str]:
         """The sentences that this text completes, as written."""
         self._rest += text
-        complete, start = [], 0
+        complete = []
+        start = 0
         while end := self._next_end(start):
             complete.append(self._rest[start:end])
             start = end
@@ -44,7 +45,8 @@ class Sentences:
         return complete
 
     def flush(self) -> list[str]:
-        rest, self._rest = self._rest, ""
+        rest = self._rest
+        self._rest = ""
         return [rest] if rest else []
 
     def _next_end(self, start: int) -> int | None:

@@ -65,7 +65,9 @@ def _settle() -> None:
 
 
 def _utter(text: str, voice: str, speed: float) -> bytes:
-    engine, finished, refused = _engine(), threading.Event(), threading.Event()
+    engine = _engine()
+    finished = threading.Event()
+    refused = threading.Event()
     listeners = [
         engine.connect("finished-utterance", lambda **_: finished.set()),
         # pyttsx3 reports an unknown voice only here, and speaks on in the last one.

@@ -16,13 +16,14 @@ from voiced.brake import Token
 from voiced.config import Config
 from voiced.errors import VoicedError
 from voiced.speech.choice import EngineChoice
-from voiced.speech.engines import Post, Utterance
+from voiced.speech.engines import Post, SynthesisRequest
 from voiced.speech.numerals.aloud import language_of, read_aloud
 from voiced.speech.sentences import Sentences, first_clause, speakable
 from voiced.speech.sound import amplified, hastened
 
 MAX_VOLUME = 2.5
-MIN_SPEED, MAX_SPEED = 0.5, 2.0
+MIN_SPEED = 0.5
+MAX_SPEED = 2.0
 _SENTENCES_AHEAD = 2
 _AMPLE_AHEAD_S = 6
 
@@ -36,14 +37,14 @@ class Voice:
         self.speed = config.voice.speed
         self._config = config
         self._engines = EngineChoice(config, post)
-        self._phrases: dict[str, Utterance] = {}
+        self._phrases: dict[str, SynthesisRequest] = {}
 
     async def prepare(self, sentences: Iterable[str]) -> None:
         """Keeps these ready, so that they need no worker when a stop has just killed it. It waits for no model."""
         await self._engines.start()
         await self._engines.system.warm_up()
         for sentence in filter(speakable, (part for text in sentences for part in _as_spoken(text))):
-            phrase = await self._utterance(sentence, self._config.voice.speed)
+            phrase = await self._request(sentence, self._config.voice.speed)
             await self._engines.keep(phrase)
             self._phrases[sentence] = phrase
 
@@ -69,14 +70,14 @@ class Voice:
             if speed != phrase.speed:
                 samples = await to_thread.run_sync(hastened, samples, speed / phrase.speed)
         else:
-            samples = await self._engines.fresh(await self._utterance(sentence, speed), trace, is_urgent=is_prompt)
+            samples = await self._engines.fresh(await self._request(sentence, speed), trace, is_urgent=is_prompt)
         if self.volume == 1:
             return samples
         return await to_thread.run_sync(amplified, samples, min(max(self.volume, 0), MAX_VOLUME))
 
-    async def _utterance(self, sentence: str, speed: float) -> Utterance:
+    async def _request(self, sentence: str, speed: float) -> SynthesisRequest:
         language = language_of(sentence, self._config.language)
-        return Utterance(await to_thread.run_sync(read_aloud, sentence, language), language, speed)
+        return SynthesisRequest(await to_thread.run_sync(read_aloud, sentence, language), language, speed)
 
 
 def _as_spoken(text: str) -> list[str]:
@@ -89,7 +90,10 @@ class Speech:
     """One stretch of speech. Cancelling its token silences it and drops the rest."""
 
     def __init__(self, voice: Voice, token: Token, *, is_prompt: bool, trace: Trace | None = None) -> None:
-        self._voice, self._token, self._is_prompt, self._trace = voice, token, is_prompt, trace
+        self._voice = voice
+        self._token = token
+        self._is_prompt = is_prompt
+        self._trace = trace
         self._sentences = Sentences()
         # Unbounded, so that the model's stream never waits for the speaker; the model client limits its length.
         self._written: deque[str] = deque()

@@ -25,7 +25,8 @@ class Http:
     """The gated client. A refused request raises RefusedError, and a failed one FetchError."""
 
     def __init__(self, exit_: Exit, caller: Caller) -> None:
-        self.exit, self.caller = exit_, caller
+        self.exit = exit_
+        self.caller = caller
 
     async def get(
         self, url: str, *, params: dict[str, Any] | None = None, headers: dict[str, str] | None = None
@@ -116,7 +117,8 @@ def tool(
     boundary = Boundary(level, tuple(map(host_pattern, hosts)), sensitivity, leads_on, per_minute, compensation)
 
     def declare(function: Callable[..., Any]) -> Tool:
-        name, types = function.__name__, get_type_hints(function, include_extras=True)
+        name = function.__name__
+        types = get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters
         if not function.__doc__ or not parameters.keys() <= types.keys():
             raise ValueError(f"{name} needs a docstring, and a type for each parameter")

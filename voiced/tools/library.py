@@ -38,7 +38,8 @@ class Entry:
 
 class Library:
     def __init__(self, database: Database) -> None:
-        self._database, self._run = database, database.run
+        self._database = database
+        self._run = database.run
         self._run("PRAGMA secure_delete = ON")
 
     def add(self, document: Document, url: str, fetched_at: str) -> Entry:

@@ -15,7 +15,7 @@ from voiced.errors import VoicedError
 from voiced.tools.api import Tool
 from voiced.workers import in_worker_once
 
-Source = Path | importlib.metadata.EntryPoint
+ToolSource = Path | importlib.metadata.EntryPoint
 
 
 def user_tools(files: Sequence[Path]) -> Iterator[Tool]:
@@ -29,7 +29,7 @@ def user_tools(files: Sequence[Path]) -> Iterator[Tool]:
             )
 
 
-def _declared_in(source: Source) -> dict[str, Tool]:
+def _declared_in(source: ToolSource) -> dict[str, Tool]:
     try:
         values = runpy.run_path(str(source)).values() if isinstance(source, Path) else [source.load()]
     # It is the user's code, and may raise anything.
@@ -40,7 +40,7 @@ def _declared_in(source: Source) -> dict[str, Tool]:
     return tools
 
 
-def _killable(lane: anyio.CapacityLimiter, source: Source, name: str) -> Callable[..., Any]:
+def _killable(lane: anyio.CapacityLimiter, source: ToolSource, name: str) -> Callable[..., Any]:
     """A thread could not be stopped, so a synchronous tool runs in a process."""
     address = source if isinstance(source, Path) else (source.name, source.value, source.group)
 

@@ -14,7 +14,8 @@ _NARROW = str.maketrans("０１２３４５６７８９Ｘｘ＋\u3000\xa0", "01
 
 def masked(text: str) -> str:
     """Keeps the first 3 and the last 2 characters of each number."""
-    parts, end = [], 0
+    parts = []
+    end = 0
     for found in _NUMBER.finditer(text.translate(_NARROW)):
         parts += [text[end : found.start() + 3], "*" * (len(found[0]) - 5)]
         end = found.end() - 2

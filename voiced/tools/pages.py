@@ -62,8 +62,10 @@ def page_of(document: Document, url: str, fetched_at: str) -> Page:
 
 class PageReader:
     def __init__(self, config: Config, library: Library, ranker: Ranker) -> None:
-        self._ranker, self._has_model = ranker, bool(config.llm.base_url)
-        self._lane, self._library = anyio.CapacityLimiter(1), library
+        self._ranker = ranker
+        self._has_model = bool(config.llm.base_url)
+        self._lane = anyio.CapacityLimiter(1)
+        self._library = library
         # A third of the context leaves room for the prompt, a search result and the answer.
         self.excerpt_chars = min(config.llm.context_tokens // 3, 6000)
         self._latest: weakref.WeakKeyDictionary[Consent, Page] = weakref.WeakKeyDictionary()  # for each task
@@ -75,7 +77,8 @@ class PageReader:
 
     async def fetch_page(self, context: Context, url: Address) -> Page:
         """Read one public page, PDF, DOCX or XLSX: the parts that bear on the question, or a list's items."""
-        page = self._latest[context.permits.consent] = await self.read(context, url)
+        page = await self.read(context, url)
+        self._latest[context.permits.consent] = page
         document = page.document
         excerpt = None if document.items else await self.excerpt(document, context.permits.question)
         abstract = (document.description or document.text)[:ABSTRACT_CHARS]
@@ -86,7 +89,8 @@ class PageReader:
         page = self._latest.get(context.permits.consent)
         if page is None or page.source_url != url:
             page = await self.read(context, url)
-        document, share = page.document, self.excerpt_chars // 6
+        document = page.document
+        share = self.excerpt_chars // 6
         sections = {name: text[:share] + "…" * (len(text) > share) for name, text in document.sections.items()}
         tables = [_first_rows(table, share) for table in document.tables[:2]]
         excerpt = None if sections else await self.excerpt(document, context.permits.question)

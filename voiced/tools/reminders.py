@@ -22,7 +22,8 @@ class Reminder(BaseModel):
 class Reminders:
     def __init__(self, database: Database) -> None:
         self.rang_at = float("-inf")  # when one last ended its ringing
-        self._database, self._changed = database, anyio.Event()
+        self._database = database
+        self._changed = anyio.Event()
 
     async def all(self) -> list[Reminder]:
         rows = await anyio.to_thread.run_sync(self._database.run, "SELECT * FROM reminders ORDER BY due_at, id")
@@ -58,7 +59,8 @@ class Reminders:
     async def next_due(self) -> Reminder:
         """Returns one as it falls due. It stays until it is removed, so a crash cannot lose it."""
         while True:
-            self._changed = changed = anyio.Event()
+            changed = anyio.Event()
+            self._changed = changed
             first = next(iter(await self.all()), None)
             while not changed.is_set():
                 if first and (wait_s := first.due_at.timestamp() - time.time()) <= 0:

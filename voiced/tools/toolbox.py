@@ -76,7 +76,8 @@ class Call:
 
 class Toolbox:
     def __init__(self, brake: Brake, exit_: Exit, tools: Sequence[Tool]) -> None:
-        self._brake, self._exit = brake, exit_
+        self._brake = brake
+        self._exit = exit_
         self._tools: dict[str, Tool] = {}
         self._schemas: dict[str, dict[str, Any]] = {}
         self._recent_calls: dict[str, deque[float]] = defaultdict(deque)
@@ -137,12 +138,11 @@ class Toolbox:
             with recorded(permits.trace, "tool", tool=call.name, arguments=_parsed(call.arguments)) as action:
                 call.action = action
                 tool, arguments = self._check(permits, call)
-                caller, call.is_write = (
-                    Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json")),
-                    tool.boundary.level == "S3",
-                )
+                caller = Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json"))
+                call.is_write = tool.boundary.level == "S3"
                 card = self._card(action, caller)
-                action.level, action.limits = card.level, {"per_minute": tool.boundary.per_minute}
+                action.level = card.level
+                action.limits = {"per_minute": tool.boundary.per_minute}
                 content = repr(call.signature) + permits.trace.id * tool.may_repeat
                 async with permits.cleared(action, card, lambda: content.encode()):
                     await action.begin()
@@ -170,7 +170,8 @@ class Toolbox:
             )
             raise ArgumentsError(f"Wrong arguments for {call.name}: {'; '.join(problems)}.") from invalid
         if tool.boundary.per_minute is not None:
-            recent, now = self._recent_calls[tool.name], anyio.current_time()
+            recent = self._recent_calls[tool.name]
+            now = anyio.current_time()
             while recent and recent[0] < now - 60:
                 recent.popleft()
             if len(recent) >= tool.boundary.per_minute:

@@ -63,7 +63,8 @@ class _Forecast(BaseModel):
 
 class Forecaster:
     def __init__(self, config: Config) -> None:
-        self._config, self._places = config, dict[str, _Place]()
+        self._config = config
+        self._places = dict[str, _Place]()
         addresses = config.weather.places_url, config.weather.forecast_url
         hosts = [parse_url(address).netloc.decode() for address in addresses]
         # Open-Meteo's two hosts are asked about as one. A server that the user configured is theirs.

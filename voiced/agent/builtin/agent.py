@@ -10,8 +10,8 @@ from voiced.agent import wording
 from voiced.agent.builtin.questions import Questions
 from voiced.agent.builtin.table_requests import TableRequest, table_request
 from voiced.agent.builtin.weather_requests import weather_follow_up, weather_request
-from voiced.agent.rounds import Workshop
-from voiced.agent.tables import Table
+from voiced.agent.rounds import AgentRuntime
+from voiced.agent.tables import SavedTable
 from voiced.agent.turn import Turn, TurnError
 from voiced.audit.log import AuditError
 from voiced.errors import BlockedError, DeniedError, NoSourceError, RefusedError, VoicedError
@@ -22,10 +22,11 @@ FOLLOW_UP_WITHIN_S = 600
 
 
 class BuiltinAgent:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop, self._language = workshop, workshop.config.locale
+    def __init__(self, runtime: AgentRuntime) -> None:
+        self._runtime = runtime
+        self._language = runtime.config.locale
         self._lines = self._language.lines
-        self._questions = Questions(workshop)
+        self._questions = Questions(runtime)
         self._weather_place: str | None = None
         self._city_was_asked = False
         self._answered_at = 0.0
@@ -37,7 +38,8 @@ class BuiltinAgent:
         try:
             answer = await self._answer(turn)
         except (DeniedError, NoSourceError, UnknownPlaceError) as error:
-            answer, self._city_was_asked = self._spoken(error), isinstance(error, UnknownPlaceError)
+            answer = self._spoken(error)
+            self._city_was_asked = isinstance(error, UnknownPlaceError)
             if isinstance(error, NoSourceError):
                 turn.advice.append(self._lines.add_source)
         except AuditError:
@@ -49,12 +51,15 @@ class BuiltinAgent:
         await turn.output.finish()
 
     async def _answer(self, turn: Turn) -> str:
-        question, weather_place, self._weather_place = turn.question, self._weather_place, None
+        question = turn.question
+        weather_place = self._weather_place
+        self._weather_place = None
         # Reading numerals imports a library the first time.
         if table := await anyio.to_thread.run_sync(table_request, question):
             self._questions.forget_page()
             return await self._table(turn, table)
-        city_was_asked, self._city_was_asked = self._city_was_asked, False
+        city_was_asked = self._city_was_asked
+        self._city_was_asked = False
         if weather := weather_request(question):
             return await self._weather(turn, *weather)
         if weather_place is not None and (weather := weather_follow_up(question, city_was_asked=city_was_asked)):
@@ -62,8 +67,9 @@ class BuiltinAgent:
         return await self._questions.answer(turn)
 
     async def _table(self, turn: Turn, request: TableRequest) -> str:
-        table, lines = await self._workshop.call(turn, "make_table", **asdict(request)), self._lines
-        assert isinstance(table, Table)
+        table = await self._runtime.call(turn, "make_table", **asdict(request))
+        lines = self._lines
+        assert isinstance(table, SavedTable)
         if not table.rows:
             return lines.table_empty + lines.table_partial * table.is_partial
         dated = wording.dated(table.published_at, self._language)
@@ -81,8 +87,9 @@ class BuiltinAgent:
 
     async def _weather(self, turn: Turn, place: str, ahead: int) -> str:
         self._questions.forget_page()
-        self._weather_place, lines = place, self._lines
-        forecast = await self._workshop.call(turn, "get_weather", place=place)
+        self._weather_place = place
+        lines = self._lines
+        forecast = await self._runtime.call(turn, "get_weather", place=place)
         assert isinstance(forecast, Forecast)
         day = forecast.days[ahead] if ahead < len(forecast.days) else None
         if not day or day.low_c is None or day.high_c is None:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from voiced.agent.rounds import Rounds, Workshop
+from voiced.agent.rounds import AgentRuntime, Rounds
 from voiced.agent.turn import Turn
 from voiced.errors import DeniedError, VoicedError
 from voiced.evidence.phrases import topic_of
@@ -29,9 +29,11 @@ class Found:
 
 
 class Lookup:
-    def __init__(self, workshop: Workshop, turn: Turn, question: Question) -> None:
-        self._workshop, self._turn, self._question = workshop, turn, question
-        self._rounds = Rounds(workshop, turn)
+    def __init__(self, runtime: AgentRuntime, turn: Turn, question: Question) -> None:
+        self._runtime = runtime
+        self._turn = turn
+        self._question = question
+        self._rounds = Rounds(runtime, turn)
 
     @property
     def is_spent(self) -> bool:
@@ -53,13 +55,13 @@ class Lookup:
     async def _weighed(self, pages: list[Page], *, is_saved: bool) -> Found | None:
         if not pages:
             return None
-        evidence = await self._workshop.ranker.weigh(self._question, [page.document for page in pages])
+        evidence = await self._runtime.ranker.weigh(self._question, [page.document for page in pages])
         return None if evidence.match == "none" else Found(pages[evidence.page], evidence, is_saved)
 
     async def _saved_pages(self) -> list[Page]:
-        if "search_library" not in self._workshop.toolbox.offered or not (topic := topic_of(self._question)):
+        if "search_library" not in self._runtime.toolbox.offered or not (topic := topic_of(self._question)):
             return []
-        found = await self._workshop.call(self._turn, "search_library", query=topic)
+        found = await self._runtime.call(self._turn, "search_library", query=topic)
         assert isinstance(found, Saved)
         return found.pages
 

@@ -5,8 +5,8 @@ import re
 import anyio
 
 from voiced.agent.builtin.lookup import Found, Lookup
-from voiced.agent.builtin.reading_out import Reading
-from voiced.agent.rounds import Workshop
+from voiced.agent.builtin.reading_out import ReadOut
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn
 from voiced.errors import VoicedError, first_cause
 from voiced.evidence.phrases import topic_of
@@ -20,16 +20,20 @@ from voiced.tools.pages import Page
 
 
 class Questions:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop, self._ranker, self._language = workshop, workshop.ranker, workshop.config.locale
+    def __init__(self, runtime: AgentRuntime) -> None:
+        self._runtime = runtime
+        self._ranker = runtime.ranker
+        self._language = runtime.config.locale
         self._lines = self._language.lines
-        self._reading: Reading | None = None
+        self._reading: ReadOut | None = None
 
     def forget_page(self) -> None:
         self._reading = None
 
     async def answer(self, turn: Turn) -> str:
-        text, reading, words = turn.question, self._reading, self._language.words
+        text = turn.question
+        reading = self._reading
+        words = self._language.words
         if address := WRITTEN_ADDRESS.search(text):
             return await self._read_address(turn, address[0])
         reply = self._without_fillers(text)
@@ -41,7 +45,8 @@ class Questions:
             turn.cite(reading.page)
             return reading.more()
 
-        question, purpose = self._ranker.understand(text), purpose_of(text)
+        question = self._ranker.understand(text)
+        purpose = purpose_of(text)
         if purpose is Purpose.OTHER:
             turn.advice.append(self._lines.add_model)
             return self._lines.needs_model
@@ -65,7 +70,7 @@ class Questions:
         is_greeting = bare and any(asking_in(word).social.fullmatch(word) and bare in word for word in words_of(reply))
         return reply if is_greeting else bare
 
-    def _follow_up(self, turn: Turn, reading: Reading, evidence: Evidence) -> str:
+    def _follow_up(self, turn: Turn, reading: ReadOut, evidence: Evidence) -> str:
         turn.match = evidence.match
         turn.cite(reading.page)
         return self._lines.page_silent if evidence.match == "none" else reading.follow_up(evidence)
@@ -75,7 +80,7 @@ class Questions:
         self.forget_page()
         turn.match = "none"
         turn.permits.trace.record("thought", text=f"keywords: {topic_of(question)}")
-        lookup = Lookup(self._workshop, turn, question)
+        lookup = Lookup(self._runtime, turn, question)
         try:
             async with anyio.create_task_group() as group:
                 group.start_soon(self._ranker.warm_up)
@@ -88,14 +93,14 @@ class Questions:
             return self._begin_reading(turn, found, question)
         if lookup.is_spent:
             return self._lines.out_of_budget
-        if not self._workshop.config.search.sources:
+        if not self._runtime.config.search.sources:
             turn.advice.append(self._lines.add_source)
         return self._lines.nothing_found + self._remark_on_ranking(turn)
 
     async def _read_address(self, turn: Turn, url: str) -> str:
         """With a question beside the address, its answer. Without one, the page from its start."""
         self.forget_page()
-        page = await self._workshop.call(turn, "fetch_page", url=url)
+        page = await self._runtime.call(turn, "fetch_page", url=url)
         assert isinstance(page, Page)
         question = self._ranker.understand(WRITTEN_ADDRESS.sub(" ", turn.question))
         if question.kind and topic_of(question):
@@ -108,7 +113,7 @@ class Questions:
     def _begin_reading(self, turn: Turn, found: Found, question: Question) -> str:
         turn.match = found.evidence.match
         turn.cite(found.page)
-        self._reading = Reading(found, question, self._language)
+        self._reading = ReadOut(found, question, self._language)
         return self._reading.opening(self._remark_on_ranking(turn))
 
     def _remark_on_ranking(self, turn: Turn) -> str:

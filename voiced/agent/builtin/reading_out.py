@@ -16,13 +16,16 @@ _SECTIONS_AT_ONCE = 3
 _SITE_SUFFIX = re.compile("(?<=.{4})(?:门户|官方)?网站$")
 
 
-class Reading:
+class ReadOut:
     """What has been read out of one page, and what is left."""
 
     def __init__(self, found: Found, question: Question, language: Language) -> None:
-        self.page, self.question = found.page, question
+        self.page = found.page
+        self.question = question
         self.said: Passage | None = None
-        self._found, self._language, self._lines = found, language, language.lines
+        self._found = found
+        self._language = language
+        self._lines = language.lines
         self._part_chars = _PART_CHARS[language.code]
         self._unsaid: list[str] = []
         self._is_cut_short = False
@@ -91,7 +94,8 @@ class Reading:
         return said.rstrip("。；，.;, ") + self._lines.and_so_on
 
     def _source(self) -> str:
-        page, lines = self.page, self._lines
+        page = self.page
+        lines = self._lines
         site = _SITE_SUFFIX.sub("", page.site_name or page.issuer or urlsplit(page.source_url).hostname or "")
         source = lines.source.format(
             site=site, dated=dated(page.published_at, self._language), title=short_title(page.title)

@@ -44,11 +44,13 @@ class TableRequest:
 
 
 def table_request(question: str) -> TableRequest | None:
-    address, text = WRITTEN_ADDRESS.search(question), WRITTEN_ADDRESS.sub(" ", question)
+    address = WRITTEN_ADDRESS.search(question)
+    text = WRITTEN_ADDRESS.sub(" ", question)
     is_names = bool(_NAMES.search(text))
     if not (_TABLE.search(text) or (is_names and _TAKE.search(text))):
         return None
-    count, period = _COUNT.search(text), _PERIOD.search(text)
+    count = _COUNT.search(text)
+    period = _PERIOD.search(text)
     rest = _TAKE.sub(" ", _TABLE.sub(" ", _PERIOD.sub(" ", _COUNT.sub(" ", text))))
     topic = keywords(_NEWEST.sub(" ", rest))[:100] or "政策文件"
     kind = "names" if is_names else "documents"

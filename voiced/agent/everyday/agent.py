@@ -10,7 +10,7 @@ import anyio
 
 from voiced.agent import wording
 from voiced.agent.everyday.timers import Timers
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Agent, Turn
 from voiced.gateway.addresses import parse_url
 from voiced.tools.library import Library
@@ -41,13 +41,13 @@ _KEEP = _whole(
 
 
 class EverydayAgent:
-    def __init__(self, workshop: Workshop, reminders: Reminders, library: Library, others: Agent) -> None:
-        self._workshop, self._library, self._others = workshop, library, others
-        self._timers, self._language, self._lines = (
-            Timers(workshop, reminders),
-            workshop.config.locale,
-            workshop.config.locale.lines,
-        )
+    def __init__(self, runtime: AgentRuntime, reminders: Reminders, library: Library, others: Agent) -> None:
+        self._runtime = runtime
+        self._library = library
+        self._others = others
+        self._timers = Timers(runtime, reminders)
+        self._language = runtime.config.locale
+        self._lines = runtime.config.locale.lines
         self._last_answer = ""
         self._last_pages: list[Page] = []
 
@@ -71,7 +71,10 @@ class EverydayAgent:
                 self._last_pages = list(pages.values()) or self._last_pages
 
     async def _own_answer(self, turn: Turn) -> str | None:
-        question, language, lines, now = turn.question, self._language, self._lines, datetime.now()
+        question = turn.question
+        language = self._language
+        lines = self._lines
+        now = datetime.now()
         if _TIME.fullmatch(question):
             return lines.time_is.format(time=wording.clock(now, language))
         if _DATE.fullmatch(question):
@@ -87,8 +90,9 @@ class EverydayAgent:
         return await self._timers.answer(turn)
 
     async def _visits(self, turn: Turn) -> str:
-        requests = cast(list[dict[str, str]], await self._workshop.call(turn, "recent_visits"))
-        sites, counts = await turn.permits.sites(), Counter[tuple[str, str]]()
+        requests = cast(list[dict[str, str]], await self._runtime.call(turn, "recent_visits"))
+        sites = await turn.permits.sites()
+        counts = Counter[tuple[str, str]]()
         for request in requests:
             host = urlsplit(request["url"]).hostname
             site = sites.find(parse_url(f"http://{urlsplit(request['url']).netloc}")) if host else None

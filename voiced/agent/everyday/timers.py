@@ -8,7 +8,7 @@ import anyio
 from voiced.agent import wording
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import find_time
-from voiced.agent.rounds import Workshop
+from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn
 from voiced.tools.reminders import Reminder, Reminders
 
@@ -33,8 +33,10 @@ _REPEATING = re.compile(r"每[天周个月晚早]|工作日|\b(?:every|daily)\b"
 
 
 class Timers:
-    def __init__(self, workshop: Workshop, reminders: Reminders) -> None:
-        self._workshop, self._reminders, self._language = workshop, reminders, workshop.config.locale
+    def __init__(self, runtime: AgentRuntime, reminders: Reminders) -> None:
+        self._runtime = runtime
+        self._reminders = reminders
+        self._language = runtime.config.locale
         self._lines = self._language.lines
 
     async def answer(self, turn: Turn) -> str | None:
@@ -70,11 +72,11 @@ class Timers:
 
     def _unclear(self) -> str | None:
         """A model may do better."""
-        return None if self._workshop.config.llm.base_url else self._lines.reminder_unclear
+        return None if self._runtime.config.llm.base_url else self._lines.reminder_unclear
 
     async def _set(self, turn: Turn, due_at: datetime, seconds: float | None, label: str) -> str:
         when = {"in_seconds": round(seconds)} if seconds else {"at": due_at.isoformat()}
-        reminder = await self._workshop.call(turn, "set_reminder", label=label, **when)
+        reminder = await self._runtime.call(turn, "set_reminder", label=label, **when)
         assert isinstance(reminder, Reminder)
         said = (
             self._lines.after.format(duration=wording.duration(seconds, self._language))
@@ -95,12 +97,12 @@ class Timers:
             and (not due_at or f"{reminder.due_at:%I%M}" == f"{due_at:%I%M}")
         ]
         # "交通违法提醒怎么取消" is not about one of these.
-        if words and not meant and (self._workshop.config.llm.base_url or _HOW.search(turn.question)):
+        if words and not meant and (self._runtime.config.llm.base_url or _HOW.search(turn.question)):
             return None
         if not meant or (len(meant) > 1 and not is_all):
             return self._describe(reminders) + self._lines.which_reminder * bool(reminders)
         for reminder in meant:
-            await self._workshop.call(turn, "cancel_reminder", id=reminder.id)
+            await self._runtime.call(turn, "cancel_reminder", id=reminder.id)
         return self._lines.reminders_cancelled.format(count=len(meant))
 
     def _describe(self, reminders: list[Reminder]) -> str:
@@ -113,7 +115,8 @@ class Timers:
         return self._lines.reminders.format(what=wording.some_of(each, self._language))
 
     def _due(self, reminder: Reminder, *, may_count_down: bool = False) -> str:
-        language, left_s = self._language, (reminder.due_at - datetime.now().astimezone()).total_seconds()
+        language = self._language
+        left_s = (reminder.due_at - datetime.now().astimezone()).total_seconds()
         if may_count_down and left_s < 3600:
             return self._lines.after.format(duration=wording.duration(max(left_s, 1), language))
         return (

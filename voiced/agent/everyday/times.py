@@ -104,6 +104,7 @@ def _days(said: dict[str, str | None], day: str, today: date) -> list[date]:
         return [first + timedelta(7)] if said["next"] else [first, first + timedelta(7)]
     if not said.get("date"):
         return [today, today + timedelta(1)]
-    wanted_day, wanted_month = number(said["date"] or ""), said["month"] and number(said["month"])
+    wanted_day = number(said["date"] or "")
+    wanted_month = said["month"] and number(said["month"])
     coming = (today + timedelta(ahead) for ahead in range(367))
     return [found for found in coming if found.day == wanted_day and wanted_month in (None, found.month)]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from voiced.cli.options import Allow, AsJson, ConfigFile
+from voiced.cli.options import AllowOption, AsJson, ConfigFile
 
 app = typer.Typer()
 models = typer.Typer(help="List, fetch and remove speech models and voices.")
@@ -41,7 +41,7 @@ def init(
 
 
 @app.command()
-def doctor(config: ConfigFile = None, allow: Allow = None, as_json: AsJson = False) -> None:
+def doctor(config: ConfigFile = None, allow: AllowOption = None, as_json: AsJson = False) -> None:
     """Check the devices, level, voice, echo, models, model server and search. It speaks a sentence aloud."""
     from voiced.cli.setup.doctor import examine
 

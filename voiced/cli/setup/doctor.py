@@ -47,7 +47,9 @@ def examine(config_file: Path | None, allow: Sequence[str], *, as_json: bool) ->
 
 class _Doctor:
     def __init__(self, config: Config, allow: Sequence[str], as_json: bool) -> None:
-        self._config, self._as_json, self._proxies = config, as_json, Proxies.from_environment()
+        self._config = config
+        self._as_json = as_json
+        self._proxies = Proxies.from_environment()
         self._asker = TypedAsker(allow, confirm_on_terminal if sys.stdin.isatty() else None)
 
     async def examine(self) -> int:
@@ -55,7 +57,8 @@ class _Doctor:
         async with open_assistant(
             self._config.model_copy(update={"llm": Llm()}), paths.state_folder(), self._proxies
         ) as assistant:
-            self._assistant, self._permits = assistant, assistant.tasks.permits_for(self._asker)
+            self._assistant = assistant
+            self._permits = assistant.tasks.permits_for(self._asker)
             sound = SoundChecks(assistant.group, self._config, voice_for(self._config, assistant), self._permits.trace)
             checks: dict[str, Check] = {
                 "microphone": sound.microphone,
@@ -78,7 +81,8 @@ class _Doctor:
             detail = await check()
             outcome = "skipped" if detail is None or detail.startswith("Not tried") else "ok"
         except* VoicedError as group:
-            outcome, detail = "failed", str(first_cause(group))
+            outcome = "failed"
+            detail = str(first_cause(group))
         detail = detail or "Not tried, since a check above failed."
         if self._as_json:
             print_json({"check": name, "outcome": outcome, "detail": detail})
@@ -95,7 +99,9 @@ class _Doctor:
                 f"{missing[0]} is not downloaded. Run `voiced models fetch`; "
                 "in China, first set HF_ENDPOINT to a mirror."
             )
-        spotter, transcriber, sample = load_spotter(self._config), load_transcriber(self._config), read_audio(_SAMPLE)
+        spotter = load_spotter(self._config)
+        transcriber = load_transcriber(self._config)
+        sample = read_audio(_SAMPLE)
         began = anyio.current_time()
         transcriber.transcribe(sample)
         took_s = anyio.current_time() - began
@@ -104,7 +110,8 @@ class _Doctor:
         return f"{stt.model} transcribes a short sentence in {took_s:.1f} s."
 
     async def _reranker(self) -> str:
-        ranker, topic = self._assistant.ranker, _USUAL_TOPIC[self._config.language]
+        ranker = self._assistant.ranker
+        topic = _USUAL_TOPIC[self._config.language]
         if not wants_reranker(self._config):
             return "Not tried: it is off. With search.rerank: true, lookups are more accurate and take 250 MB more."
         began = anyio.current_time()
@@ -124,7 +131,8 @@ class _Doctor:
             {"role": "user", "content": "Call the tool ping."},
         ]
         async with GatedTransport2(self._assistant.brake, self._proxies) as transport:
-            began, model = anyio.current_time(), Model(self._assistant.brake, transport, self._config.llm)
+            began = anyio.current_time()
+            model = Model(self._assistant.brake, transport, self._config.llm)
             reply = await model.ask(self._permits.trace, {"tools": [_PING]}, messages)
         if not reply.calls():
             raise VoicedError(f"{self._config.llm.model} answered, but did not call a tool. Choose a model that can.")

@@ -85,12 +85,14 @@ class Choices:
 
 class Setup:
     def __init__(self, choices: Choices, *, asks: bool) -> None:
-        self._choices, self._asks = choices, asks
+        self._choices = choices
+        self._asks = asks
         self._is_ollama = False
         self._keys: dict[str, str] = {}
 
     def run(self, path: Path | None, *, force: bool) -> None:
-        choices, path = self._choices, path or paths.config_file()
+        choices = self._choices
+        path = path or paths.config_file()
         choices.language = choices.language or (self._pick("语言 / Language", ["zh", "en"]) if self._asks else "zh")
         if path.exists() and not force and not (self._asks and typer.confirm(self._say("replace", path=path))):
             raise VoicedError(f"{path} exists, and was left as it is. --force replaces it and keeps a copy.")
@@ -112,7 +114,8 @@ class Setup:
             self._try(config, path)
 
     def _ask_the_rest(self) -> None:
-        choices, default = self._choices, self._say("default")
+        choices = self._choices
+        default = self._say("default")
         for kind in ("input", "output"):
             if getattr(choices, kind) is None and (names := device_names(kind)):
                 name = self._pick(self._say(kind), [default, *names])
@@ -129,12 +132,15 @@ class Setup:
         choices.allow = choices.allow or self._pick(self._say("allow"), ["official", "any"])
 
     def _ask_for_a_model(self) -> None:
-        choices, (address, names) = self._choices, _local_ollama()
+        choices = self._choices
+        (address, names) = _local_ollama()
         if names and (name := self._pick(self._say("ollama"), [*names, self._say("other")])) in names:
-            choices.model_url, choices.model = f"{address}/v1", name
+            choices.model_url = f"{address}/v1"
+            choices.model = name
             self._is_ollama = True
         elif url := self._text("model_url", is_address=True):
-            choices.model_url, choices.model = url, choices.model or typer.prompt(self._say("model"))
+            choices.model_url = url
+            choices.model = choices.model or typer.prompt(self._say("model"))
             self._ask_for_a_key("model_key", "OPENAI_API_KEY")
 
     def _ask_for_a_key(self, question: str, variable: str) -> None:

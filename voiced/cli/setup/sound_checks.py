@@ -17,17 +17,21 @@ from voiced.speech.voice import Voice
 
 _LISTEN_S = 1.5
 _MAX_PLAYINGS = 4
-_SILENT_DB, _NOISY_DB = -95, -30
+_SILENT_DB = -95
+_NOISY_DB = -30
 
 
 class SoundChecks:
     def __init__(self, group: TaskGroup, config: Config, voice: Voice, trace: Trace) -> None:
-        self._group, self._config, self._voice, self._trace, reference = group, config, voice, trace, Reference()
-        self._microphone, self._speaker = (
-            Microphone(config.audio, reference),
-            Speaker(config.audio, reference, voice.player),
-        )
-        self._guard, self._segmenter = EchoGuard(), Segmenter()
+        self._group = group
+        self._config = config
+        self._voice = voice
+        self._trace = trace
+        reference = Reference()
+        self._microphone = Microphone(config.audio, reference)
+        self._speaker = Speaker(config.audio, reference, voice.player)
+        self._guard = EchoGuard()
+        self._segmenter = Segmenter()
         self._levels_db: list[float] = []
         self._onsets: list[Utterance] = []
         self._sentence: Samples | None = None
@@ -71,7 +75,8 @@ class SoundChecks:
         floor_db = statistics.median(self._levels_db)
         # The first playing teaches the filter the room, and one dropout of the sound must not condemn it.
         for playing in range(_MAX_PLAYINGS):
-            self._levels_db, self._onsets = [], []
+            self._levels_db = []
+            self._onsets = []
             with anyio.move_on_after(30):
                 await self._voice.player.add(self._sentence, Token(), is_prompt=True).done.wait()
             if playing and not any(onset.is_speech for onset in self._onsets):

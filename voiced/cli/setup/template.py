@@ -14,7 +14,8 @@ _WHOLE = ("sites", "source_types")
 
 def config_text(chosen: Mapping[str, object]) -> str:
     """`chosen` has keys like "llm.model". All others are commented out, so that they follow later defaults."""
-    lines, section = [_HEADING], ""
+    lines = [_HEADING]
+    section = ""
     for line in paths.template("config.yaml").splitlines()[3:]:
         setting = _SETTING.fullmatch(line)
         section = setting["key"] if setting and not setting["indent"] else section

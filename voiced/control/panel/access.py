@@ -41,7 +41,9 @@ class Guard:
     """The token travels in a header. A cookie would also go to every other port of this host."""
 
     def __init__(self, app: ASGIApp, token: str, *, is_on_lan: bool) -> None:
-        self._app, self._expected, self._is_on_lan = app, f"Bearer {token}".encode(), is_on_lan
+        self._app = app
+        self._expected = f"Bearer {token}".encode()
+        self._is_on_lan = is_on_lan
         name = socket.gethostname().lower()
         self._names = {"localhost", *((name, f"{name.partition('.')[0]}.local") if is_on_lan else ())}
 
@@ -56,7 +58,8 @@ class Guard:
         await app(scope, receive, send_guarded)
 
     def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
-        host, length = headers.get("host", ""), headers.get("content-length", "0")
+        host = headers.get("host", "")
+        length = headers.get("content-length", "0")
         if not self._is_own_name(host):
             return 421, "That is not this machine's name."
         if headers.get("origin", f"http://{host}") != f"http://{host}":

@@ -40,13 +40,11 @@ class Api:
         self, controls: Controls, questions: PanelQuestions, store: Store, state_folder: Path, language: str
     ) -> None:
         self.is_closing = False
-        self._controls, self._questions, self._store, self._folder, self._language = (
-            controls,
-            questions,
-            store,
-            state_folder,
-            language,
-        )
+        self._controls = controls
+        self._questions = questions
+        self._store = store
+        self._folder = state_folder
+        self._language = language
         self._lane = anyio.CapacityLimiter(1)
         routes = [
             Route("/api/events", self._events),
@@ -67,11 +65,16 @@ class Api:
 
     async def _changes(self) -> AsyncIterator[str]:
         """Each browser looks for itself, so nothing queues up behind one that stalls, and the brake tells nobody."""
-        shown, shown_at, heard, heard_at = "", 0.0, "", 0.0
+        shown = ""
+        shown_at = 0.0
+        heard = ""
+        heard_at = 0.0
         while not self.is_closing:
-            now, status = anyio.current_time(), json.dumps({**self._controls.status(), "language": self._language})
+            now = anyio.current_time()
+            status = json.dumps({**self._controls.status(), "language": self._language})
             if status != shown or now > shown_at + _HEARTBEAT_S:
-                shown, shown_at = status, now
+                shown = status
+                shown_at = now
                 yield f"event: status\ndata: {status}\n\n"
             if now > heard_at + _LEVEL_EVERY_S and heard != (heard := json.dumps(self._controls.hearing())):
                 heard_at = now
@@ -92,7 +95,8 @@ class Api:
         )
 
     async def _tasks(self, http: HttpRequest) -> Response:
-        words, before = http.query_params.get("q", ""), http.query_params.get("before")
+        words = http.query_params.get("q", "")
+        before = http.query_params.get("before")
         return _Json(await to_thread.run_sync(history.tasks, self._store.database, words, before))
 
     async def _task(self, http: HttpRequest) -> Response:

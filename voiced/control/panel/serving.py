@@ -22,7 +22,8 @@ logger = logging.getLogger(__name__)
 @asynccontextmanager
 async def serve_panel(api: Api, settings: Panel, state_folder: Path) -> AsyncIterator[list[str]]:
     """Yields its addresses, with the token."""
-    token, host = lasting_token(state_folder / "panel.token"), "0.0.0.0" if settings.lan else "127.0.0.1"
+    token = lasting_token(state_folder / "panel.token")
+    host = "0.0.0.0" if settings.lan else "127.0.0.1"
     try:
         listener = socket.create_server((host, settings.port))
     except OSError as error:

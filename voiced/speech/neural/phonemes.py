@@ -45,8 +45,10 @@ def phonemes(text: str, accent: str = "en-us") -> str:
 
 
 def syllable(pinyin: str) -> str:
-    plain, tone = pinyin[:-1], _TONES[pinyin[-1]]
-    initial, final = to_initials(plain), to_finals(plain)
+    plain = pinyin[:-1]
+    tone = _TONES[pinyin[-1]]
+    initial = to_initials(plain)
+    final = to_finals(plain)
     if plain in _INTERJECTIONS:
         sounds = _INTERJECTIONS[plain]
     else:

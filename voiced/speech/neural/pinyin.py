@@ -15,7 +15,8 @@ _LONGEST_PHRASE = 8
 
 def words_in_pinyin(hanzi: str) -> list[list[str]]:
     """Each word's syllables, such as hang2. The neutral tone is 5, and ü is v."""
-    stand_ins, words = iter(unambiguous(hanzi)), []
+    stand_ins = iter(unambiguous(hanzi))
+    words = []
     for word in rjieba.cut(hanzi):
         readings = [
             reading if stand_in == character else _usual_reading(stand_in)

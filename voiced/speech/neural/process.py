@@ -36,7 +36,8 @@ class Synthesiser:
         self._jobs = self._process.stdin.fileno()
         os.set_blocking(self._jobs, False)
         self._number = 0
-        self._has_answered = self._is_killed = False
+        self._has_answered = False
+        self._is_killed = False
 
     @property
     def is_alive(self) -> bool:

@@ -23,7 +23,7 @@ from voiced.speech.neural.jobs import Drop, Phrase, Result, Sentence
 from voiced.speech.neural.session import Session
 
 
-class Model(Protocol):
+class VoiceModel(Protocol):
     rate_hz: int
 
     def speak(self, words: str, speed: float) -> Iterator[Samples]: ...
@@ -51,7 +51,8 @@ class Jobs:
     def take(self) -> Sentence | Phrase:
         with self._changed:
             self._changed.wait_for(lambda: self._sentence or self._phrases)
-            job, self._sentence = self._sentence or self._phrases.popleft(), None
+            job = self._sentence or self._phrases.popleft()
+            self._sentence = None
             self.switch.terminate = False
             return job
 
@@ -64,7 +65,7 @@ def _listen(jobs: Jobs) -> None:
         os._exit(0)
 
 
-def _load(switch: onnxruntime.RunOptions, engine: str, voice: Path, *folders: Path) -> Model:
+def _load(switch: onnxruntime.RunOptions, engine: str, voice: Path, *folders: Path) -> VoiceModel:
     if engine == "kokoro":
         from voiced.speech.neural.kokoro import Kokoro
 
@@ -74,7 +75,7 @@ def _load(switch: onnxruntime.RunOptions, engine: str, voice: Path, *folders: Pa
     return Piper(Session(voice, switch), Path(f"{voice}.json"))
 
 
-def _wav(model: Model, job: Sentence | Phrase) -> bytes:
+def _wav(model: VoiceModel, job: Sentence | Phrase) -> bytes:
     samples = np.concatenate(list(model.speak(job.words, job.speed)))
     return to_wav(to_pcm16(samples / max(1, np.abs(samples).max())), model.rate_hz)
 
@@ -83,7 +84,7 @@ def _cause(error: Exception) -> str:
     return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
-def _work(line: Connection, jobs: Jobs, model: Model) -> None:
+def _work(line: Connection, jobs: Jobs, model: VoiceModel) -> None:
     while True:
         job = jobs.take()
         try:
@@ -102,7 +103,8 @@ def _work(line: Connection, jobs: Jobs, model: Model) -> None:
 def main() -> None:
     # Hearing comes first on a busy core.
     os.nice(5)
-    line, jobs = Connection(os.dup(sys.stdout.fileno())), Jobs()
+    line = Connection(os.dup(sys.stdout.fileno()))
+    jobs = Jobs()
     # What a library prints must not mix with the results.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()

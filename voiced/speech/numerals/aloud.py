@@ -17,7 +17,8 @@ _MIN_ENGLISH_WORDS = 3
 def language_of(sentence: str, usual: LanguageCode) -> LanguageCode:
     """The usual language, unless the sentence is clearly in the other."""
     words = speakable(sentence)
-    characters, english_words = len(re.findall("[一-鿿]", words)), len(re.findall("[A-Za-z]{2,}", words))
+    characters = len(re.findall("[一-鿿]", words))
+    english_words = len(re.findall("[A-Za-z]{2,}", words))
     if usual == "zh":
         return "en" if not characters and english_words >= _MIN_ENGLISH_WORDS else "zh"
     return "zh" if characters > 3 * english_words else "en"

@@ -13,7 +13,7 @@ from voiced.speech.numerals.rules import (
     NUMBER,
     TIME,
     YEAR,
-    Match,
+    RuleMatch,
     rules,
 )
 
@@ -40,19 +40,20 @@ def _dialled(text: str) -> str:
     return ", ".join(" ".join(_DIGITS[digit] for digit in group) for group in re.findall(r"[\dX]+", text))
 
 
-def _masked(found: Match) -> str:
+def _masked(found: RuleMatch) -> str:
     if found["only_tail"]:
         return f"ending in {_dialled(found['only_tail'])}"
     parts = _dialled(found["head"] or found["only_head"]), "hidden digits", _dialled(found["tail"] or "")
     return ", ".join(filter(None, parts))
 
 
-def _mobile(found: Match) -> str:
+def _mobile(found: RuleMatch) -> str:
     return "plus " * bool(found["country"]) + _dialled(" ".join(filter(None, found.groups())))
 
 
 def _year(year: str) -> str:
-    century, rest = year[:2], int(year[2:])
+    century = year[:2]
+    rest = int(year[2:])
     if century == "20" and rest < 10:
         return "two thousand" + f" {rest}" * bool(rest)
     return f"{century} hundred" if not rest else f"{century} oh {rest}" if rest < 10 else f"{century} {rest}"
@@ -63,24 +64,27 @@ def _ordinal(day: str) -> str:
     return f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
-def _month(found: Match) -> str:
+def _month(found: RuleMatch) -> str:
     return next(month for month in _MONTHS if month.startswith(found["name"]))
 
 
-def _date(found: Match) -> str:
+def _date(found: RuleMatch) -> str:
     return f"{_MONTHS[int(found['month']) - 1]} {found['day']}, {found['year']}"
 
 
-def _time(found: Match) -> str:
-    hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
+def _time(found: RuleMatch) -> str:
+    hour = int(found["hour"])
+    minute = int(found["minute"])
+    second = int(found["second"] or 0)
     half = (found["half"] or "").upper() or ("A" if hour in (0, 24) else "P" if hour > 12 else "")
     minutes = f" {'oh ' * (minute < 10)}{minute}" if minute else "" if half else " o'clock"
     return f"{hour % 12 or 12}{minutes}" + f" {half}M" * bool(half) + f" and {second} seconds" * bool(second)
 
 
-def _money(found: Match) -> str:
+def _money(found: RuleMatch) -> str:
     one, several, hundredth, hundredths = _CURRENCIES[found["sign"]]
-    amount, scale = found["amount"], found["scale"]
+    amount = found["amount"]
+    scale = found["scale"]
     whole, _, decimals = amount.partition(".")
     if scale or len(decimals) not in (0, 2) or "to" in amount:
         return " ".join(filter(None, (amount, _SCALES.get(scale, scale), several)))

@@ -15,7 +15,7 @@ from voiced.speech.numerals.rules import (
     NUMBER,
     TIME,
     YEAR,
-    Match,
+    RuleMatch,
     rules,
 )
 
@@ -47,27 +47,28 @@ def _dialled(text: str) -> str:
     return "，".join(_digits(group.replace("1", "幺")) for group in re.findall(r"[\dX]+", text))
 
 
-def _masked(found: Match) -> str:
+def _masked(found: RuleMatch) -> str:
     if found["only_tail"]:
         return "尾号" + _dialled(found["only_tail"])
     return _dialled(found["head"] or found["only_head"]) + "星星星星" + _dialled(found["tail"] or "")
 
 
-def _mobile(found: Match) -> str:
+def _mobile(found: RuleMatch) -> str:
     return "加" * bool(found["country"]) + _dialled(" ".join(filter(None, found.groups())))
 
 
-def _month_and_day(found: Match) -> str:
+def _month_and_day(found: RuleMatch) -> str:
     return f"{_cardinal(found[1])}月{_cardinal(found[2]) if found[2] else ''}"
 
 
-def _time(found: Match) -> str:
-    minute, second = int(found["minute"]), int(found["second"] or 0)
+def _time(found: RuleMatch) -> str:
+    minute = int(found["minute"])
+    second = int(found["second"] or 0)
     minutes = f"{'零' * (0 < minute < 10)}{_cardinal(str(minute))}分" if minute or second else ""
     return f"{int(found['hour'])}点{minutes}" + (f"{second}秒" if second else "")
 
 
-def _price(found: Match) -> str:
+def _price(found: RuleMatch) -> str:
     yuan, jiao, fen = found.groups()
     if jiao == fen == "0":
         return f"{yuan}元"
@@ -75,13 +76,13 @@ def _price(found: Match) -> str:
     return whole + f"{jiao}角" * (jiao != "0") + f"{_digits(fen)}分" * (fen != "0")
 
 
-def _share(found: Match) -> str:
+def _share(found: RuleMatch) -> str:
     base = "百分之" if found["mark"] == "%" else "千分之"
     ends = filter(None, (found["low"], found["high"]))
     return "负" * bool(found["minus"]) + "到".join(base + _cardinal(end) for end in ends)
 
 
-def _temperature(found: Match) -> str:
+def _temperature(found: RuleMatch) -> str:
     return found["degrees"].replace("-", "零下") + ("华氏度" if found["scale"] == "F" else "度")
 
 
@@ -91,7 +92,7 @@ def _cardinal(number: str) -> str:
     return f"{words}点{_digits(decimals)}" if decimals else words
 
 
-def _number(found: Match) -> str:
+def _number(found: RuleMatch) -> str:
     words = _cardinal(found["number"])
     if found["ordinal"]:
         return "第" + words

@@ -7,8 +7,8 @@ digit, so reading takes linear time.
 import re
 from collections.abc import Callable, Iterable
 
-Match = re.Match[str]
-Replacement = str | Callable[[Match], str]
+RuleMatch = re.Match[str]
+Replacement = str | Callable[[RuleMatch], str]
 Rule = tuple[re.Pattern[str], Replacement]
 
 NUMBER = r"(?<!\d)(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d++)(?:\.\d++)?"

@@ -32,7 +32,8 @@ class RecordedTransport(httpx2.AsyncBaseTransport):
         if request.method != "POST":
             # The standing stream for a server's own messages would reconnect by itself, and voiced uses none.
             return httpx2.Response(405)
-        rpc, owner = json.loads(request.content).get("method"), sender.get()
+        rpc = json.loads(request.content).get("method")
+        owner = sender.get()
         is_cancellation = rpc == "notifications/cancelled"
         try:
             # Cancelling the caller would not end a request that waits at the gate in one of the client's tasks.
@@ -40,7 +41,8 @@ class RecordedTransport(httpx2.AsyncBaseTransport):
                 (Token() if is_cancellation else owner.token).scope(),
                 recorded(owner.trace, "mcp", method="POST", url=str(request.url), rpc=rpc) as action,
             ):
-                action.level, action.is_cancellation = owner.level, is_cancellation
+                action.level = owner.level
+                action.is_cancellation = is_cancellation
                 action.approve(action.call.approval if action.call else "not_needed")
                 await action.begin()
                 response: httpx2.Response = await self._gated.handle_async_request(request)

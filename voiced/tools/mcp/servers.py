@@ -30,7 +30,8 @@ from voiced.tools.toolbox import Toolbox
 MAX_TOOLS = 200
 CONNECT_S = 30
 _START_WAIT_S = 10
-_FIRST_RETRY_S, _LAST_RETRY_S = 1, 300
+_FIRST_RETRY_S = 1
+_LAST_RETRY_S = 300
 _DESCRIPTION_CHARS = 300
 
 logger = logging.getLogger(__name__)
@@ -47,13 +48,11 @@ class Connection:
         self, name: str, settings: McpServer, toolbox: Toolbox, transport: GatedTransport2, trace: Trace
     ) -> None:
         self.was_tried = anyio.Event()
-        self._name, self._settings, self._toolbox, self._transport, self._trace = (
-            name,
-            settings,
-            toolbox,
-            transport,
-            trace,
-        )
+        self._name = name
+        self._settings = settings
+        self._toolbox = toolbox
+        self._transport = transport
+        self._trace = trace
         self._token = read_key(settings.token_env) if settings.token_env else ""
         if settings.token_env and not self._token:
             raise VoicedError(f"{settings.token_env} is not set. Export the token for the MCP server {name} in it.")
@@ -123,7 +122,8 @@ class Connection:
 
         async def call(_context: Context, **arguments: Any) -> object:
             # The client's own task sends a little later, so a timeout must end its request too.
-            token, action = _context.token.child(), current_action()
+            token = _context.token.child()
+            action = current_action()
             sender.set(Sender(action.trace, token, level))
             try:
                 result = await client.call_tool(found.name, arguments)

@@ -30,7 +30,9 @@ _Provider = Callable[[str], Awaitable[list[Hit]]]
 class Searcher:
     def __init__(self, config: Config, pages: PageReader, ranker: Ranker) -> None:
         self._ranker = ranker
-        self._settings, self._home, self._pages = config.search, config.place, pages
+        self._settings = config.search
+        self._home = config.place
+        self._pages = pages
         self._service = Service(config.search) if config.search.provider else None
         services = [self._service.site] if self._service else []
         addresses = filter(None, [*config.search.sources, config.search.feed_url])

@@ -35,7 +35,8 @@ class _Results(BaseModel):
 
 class Service:
     def __init__(self, settings: Search) -> None:
-        self._settings, self._name = settings, str(settings.provider).capitalize()
+        self._settings = settings
+        self._name = str(settings.provider).capitalize()
         base_url = settings.base_url or _HOMES[str(settings.provider)]
         self._url = base_url + ("/v1/web-search" if settings.provider == "bocha" else "/search")
         host = parse_url(self._url).netloc.decode()
@@ -77,7 +78,8 @@ class Service:
 
     async def _ask_with_key(self, http: Http, phrase: str) -> Reply:
         variable = self._settings.key_variable
-        key, domains = read_key(variable), (await http.caller.permits.sites()).domains()
+        key = read_key(variable)
+        domains = (await http.caller.permits.sites()).domains()
         headers = {"Authorization": f"Bearer {key}"} if key else {"X-Tavily-Access-Mode": "keyless"}
         body: dict[str, Any] = {"query": phrase, "max_results": _ASKED_FOR, "include_domains": domains}
         if self._settings.provider == "bocha":

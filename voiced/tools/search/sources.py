@@ -21,7 +21,10 @@ class Source:
     """Serves one search."""
 
     def __init__(self, address: str, pages: PageReader, context: Context, *, is_own: bool) -> None:
-        self._address, self._pages, self._context, self._is_own = address, pages, context, is_own
+        self._address = address
+        self._pages = pages
+        self._context = context
+        self._is_own = is_own
         self._front: Document | None = None
         self._search_url = address if QUERY in address else None
 

@@ -34,7 +34,7 @@ class Delta(BaseModel):
     tool_calls: list[_CallDelta] | None = None
 
 
-class Reply:
+class Completion:
     def __init__(self) -> None:
         self.text = ""
         self.thought = ""
@@ -65,22 +65,26 @@ class Reply:
         return self._calls
 
     def _add_to_call(self, piece: _CallDelta) -> None:
-        function, call = piece.function or _Function(), self._by_index.get(piece.index)
+        function = piece.function or _Function()
+        call = self._by_index.get(piece.index)
         # Some Ollama versions give every call index 0 or none; DashScope continues a call with an empty id.
         is_new = call and (piece.id != call.id if piece.id else function.name and call.arguments.endswith("}"))
         if call is None or is_new:
-            call = self._by_index[piece.index] = Call(piece.id or "", "", "")
+            call = Call(piece.id or "", "", "")
+            self._by_index[piece.index] = call
             self._calls.append(call)
         call.name = call.name or function.name or ""
         call.arguments += function.arguments or ""
 
     def _split_off_tagged(self, content: str) -> str:
-        rest, visible = self._undecided + content, ""
+        rest = self._undecided + content
+        visible = ""
         while True:
             tags = [f"</{self._inside}>"] if self._inside else [f"<{name}>" for name in _HIDDEN]
             before, found, rest = min((rest.partition(tag) for tag in tags), key=lambda parts: len(parts[0]))
             held = 0 if found else max(size for tag in tags for size in range(len(tag)) if before.endswith(tag[:size]))
-            before, self._undecided = before[: len(before) - held], before[len(before) - held :]
+            self._undecided = before[len(before) - held :]
+            before = before[: len(before) - held]
             if self._inside == "think":
                 self.thought += before
             elif self._inside:

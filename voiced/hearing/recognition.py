@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from voiced.audio.samples import FRAME_S, to_pcm16
 from voiced.events import Heard, Spotted
 from voiced.hearing.segmenter import Utterance
-from voiced.hearing.spotter import Finding, Verdict, Window
+from voiced.hearing.spotter import Judgement, Verdict, Window
 
 _LEAD = 35  # the first pass comes one hop after this much of a clause
 _CANDIDATE_HOP = 15
@@ -16,7 +16,7 @@ _TAIL = 30
 
 
 @dataclass(eq=False)
-class Review:
+class Recognition:
     utterance: Utterance
     hop: int  # the frames between two passes
     spotted_to: int = 0
@@ -50,14 +50,16 @@ class Review:
 
     def next_window_end(self, *, is_urgent: bool) -> int | None:
         """With nothing to stop, it is enough to listen where the speaker pauses."""
-        utterance, length = self.utterance, len(self.utterance.frames)
+        utterance = self.utterance
+        length = len(self.utterance.frames)
         begun = max([self.spotted_to, *self.passes])
         pause = next((end for end in utterance.pauses if end > begun), None)
         if not utterance.is_speech or self.stop or (utterance.is_paused and not pause):
             return None
         if not is_urgent:
             if utterance.is_talk:
-                self.spotted_to, self.candidate = length, None
+                self.spotted_to = length
+                self.candidate = None
                 return None
             pause = pause and self._last_pause_near(pause)
             self.spotted_to = max(self.spotted_to, (pause or length) - self.max_hop)
@@ -79,11 +81,12 @@ class Review:
             candidate=self.candidate,
         )
 
-    def note(self, finding: Finding, end: int) -> None:
+    def note(self, finding: Judgement, end: int) -> None:
         self.passes.remove(end)
         self.partial = finding.partial
         if end > self.spotted_to:
-            self.spotted_to, self.candidate = end, finding.phrase if finding.verdict is Verdict.CANDIDATE else None
+            self.spotted_to = end
+            self.candidate = finding.phrase if finding.verdict is Verdict.CANDIDATE else None
         if finding.phrase and finding.verdict >= Verdict.UNSURE and not self.stop:
             at_s = round((self.utterance.origin + end) * FRAME_S, 2)
             spotted = Spotted(self.utterance.number, finding.phrase, at_s, finding.stands_alone)
