@@ -1,0 +1,3 @@
+from voiced.tuning import tune_libraries
+
+tune_libraries()

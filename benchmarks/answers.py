@@ -16,7 +16,6 @@ from tests.stage import User, typed
 from tests.test_tables import POLICIES, city, saved
 from tests.world import calls, says
 from voiced import paths
-from voiced.brake import Stop
 from voiced.language import MANDARIN
 from voiced.reading.document import Document
 from voiced.tools.library import open_library
@@ -99,7 +98,7 @@ async def nested_subtasks(world):
             await anyio.to_thread.run_sync(lambda: [news.recv() for _ in range(50)])
             await anyio.sleep(0.2)
             asked, stopped_at = len(world.requests), time.monotonic()
-            stage.tasks.stop(Stop("command"))
+            stage.core.stop()
             await anyio.sleep(0.5)
             seen = [news.recv() for _ in iter(news.poll, False)]
             assert ([what for what, _ in seen], len(world.requests)) == (["closed"] * 50, asked)

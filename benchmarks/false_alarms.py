@@ -12,11 +12,11 @@ import soxr
 from benchmarks.data import ROOM_NOISE, at_level, options, reverberate
 from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames
 from voiced.config import Config
-from voiced.conversation.routing import Router
 from voiced.events import Heard
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.spot_files import Verdicts
+from voiced.turns.routing import Router
 
 # Each rendition plays all the recordings in a new order. A change of speed also changes the voice.
 RENDITIONS = [(1.0, False), (0.9, True), (1.1, False), (1.0, True), (0.85, False), (1.08, True)]
@@ -25,15 +25,12 @@ RENDITIONS = [(1.0, False), (0.9, True), (1.1, False), (1.0, True), (0.85, False
 class Alarms(Verdicts):
     def __init__(self):
         super().__init__()
-        self.wakes, self._router = [], Router.of(Config())
+        self.wakes, self.router = [], Router.of(Config())
 
-    def is_addressed(self, text):
-        return self._router.is_woken(text)
-
-    def on_event(self, event):
-        if isinstance(event, Heard) and self.is_addressed(event.text):
+    def note(self, event):
+        if isinstance(event, Heard) and self.router.is_woken(event.text):
             self.wakes.append(event.text)
-        return super().on_event(event)
+        super().note(event)
 
 
 async def play(data, number):
@@ -41,7 +38,9 @@ async def play(data, number):
     clips = data.sentences("all") + data.clips("en_speech", split="all") + data.clips("noise", split="all")
     rooms, alarms, quiet, seconds = data.clips("rir", split="all"), Alarms(), silence(FRAME_S), 0
     async with anyio.create_task_group() as group:
-        listener = Listener(group, load_spotter(Config()), load_transcriber(Config()), alarms)
+        listener = Listener(
+            group, load_spotter(Config()), load_transcriber(Config()), alarms.note, alarms.router.is_woken
+        )
         for index in random.permutation(len(clips)):
             samples, before = (
                 soxr.resample(clips[index].samples, RATE_HZ * speed, RATE_HZ),

@@ -16,7 +16,6 @@ from tests.test_audit import kill_at_random
 from tests.world import GUIDE, calls
 from voiced import paths
 from voiced.audit.log import MAX_FILE_BYTES
-from voiced.brake import Stop
 from voiced.toolkit import Context, tool
 
 LARGE_BUDGET = {"max_rounds": 2000, "request_timeout_s": 60, "task_timeout_s": 600}
@@ -31,7 +30,7 @@ async def stopped_crawl(world):
             stage.begin()
             await world.until(lambda run=run: len(world.paths) == 4 * run)
             seen, stopped_at = len(world.requests), time.monotonic()
-            stage.tasks.stop(Stop("command"))
+            stage.core.stop()
             await world.until(lambda run=run: len(world.hung_up) == run)
             times.append(world.hung_up_at - stopped_at)
             await anyio.sleep(0.1)

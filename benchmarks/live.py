@@ -18,8 +18,7 @@ from benchmarks.running import spread
 from tests.stage import live
 from tests.world import GUIDE, World
 from voiced.audio.samples import RATE_HZ
-from voiced.brake import Stop
-from voiced.conversation.typed import TypedAsker
+from voiced.conversation.askers import TerminalAsker
 from voiced.hearing.sounds import closest, units
 
 USER_LEVEL = 0.1
@@ -29,7 +28,7 @@ TALK_LEVEL = USER_LEVEL * 10 ** (-10 / 20)
 def begin_task(stage, world, *replies):
     world.script.clear()
     world.script += replies
-    return stage.daemon.assistant.tasks.submit("查一下", TypedAsker([], None))
+    return stage.daemon.assistant.tasks.submit("查一下", TerminalAsker([], None))
 
 
 def crawl(world, path):
@@ -38,8 +37,8 @@ def crawl(world, path):
 
 
 async def calm_down(stage):
-    await stage.speaker.until(lambda: stage.microphone.is_over and stage.daemon.listener.is_idle)
-    stage.daemon.conversation.stop(Stop("command"))
+    await stage.speaker.until(lambda: stage.microphone.is_over and stage.daemon.audio.listener.is_idle)
+    stage.core.stop()
 
 
 async def closing(data, world):
@@ -83,7 +82,7 @@ async def holding(data, world):
     world.pages["/large"] = (200, {"Content-Type": "text/html"}, large.encode())
     loads = [("idle", 0, "/slow"), ("all cores busy", os.cpu_count(), "/slow"), ("a 4 MB page", 0, "/large")]
     async with live(world, budget={"max_rounds": 100}) as stage:
-        brake, held_at = stage.daemon.assistant.brake, []
+        brake, held_at = stage.daemon.assistant.core.brake, []
         brake.watch(lambda: held_at.append(time.monotonic()))
         for name, spinners, path in loads:
             times = []

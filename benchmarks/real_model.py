@@ -13,7 +13,6 @@ import anyio
 import httpx
 
 from tests.stage import audit, typed
-from voiced.brake import Stop
 from voiced.demo.site import serve
 
 QUESTIONS = [
@@ -45,7 +44,7 @@ async def main(server):
             while len(task.output.answer) < 5 and not task.done.is_set():  # noqa: ASYNC110
                 await anyio.sleep(0.01)
             began = time.monotonic()
-            stage.tasks.stop(Stop("command"))
+            stage.core.stop()
             await task.done.wait()
             while await anyio.to_thread.run_sync(is_busy, server):  # noqa: ASYNC110
                 await anyio.sleep(0.01)

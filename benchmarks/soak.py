@@ -40,11 +40,11 @@ async def soak(world, turns):
         async def hear(samples):
             nonlocal frames
             for frame in to_frames(samples):
-                daemon.ears.hear(frame, daemon.voice.player.pull())
+                daemon.audio.hear_frame(frame, daemon.voice.player.pull())
                 frames += 1
-                await daemon.listener.caught_up()
+                await daemon.audio.listener.caught_up()
                 if frames % 20 == 0:
-                    await anyio.sleep(0.001 * daemon.conversation.is_busy)
+                    await anyio.sleep(0.001 * daemon.assistant.core.turn.state.is_busy)
 
         for turn in range(turns):
             is_download = turn % 2 == 0

@@ -72,17 +72,17 @@ class EchoingRoom(Verdicts):
 
     is_held = False
 
-    def on_event(self, event):
+    def note(self, event):
         if isinstance(event, Onset | Cleared):
             self.is_held = isinstance(event, Onset)
-        return super().on_event(event)
+        super().note(event)
 
     async def run(self, spotter, user, random):
         path = np.concatenate([[0.5], random.normal(0, 0.015, 1600) * np.exp(-np.arange(1600) / 300)])
         answer, on_its_way = iter(to_frames(own_voice())), deque([silence(FRAME_S)] * 8)
         sounded = silence(0.11)
         async with anyio.create_task_group() as group:
-            listener = Listener(group, spotter, None, self)
+            listener = Listener(group, spotter, None, self.note)
             for frame in to_frames(np.concatenate([silence(random.uniform(2, 4)), user, silence(1.2)])):
                 on_its_way.append(silence(FRAME_S) if self.is_held or self.stops else next(answer))
                 sounded = np.concatenate([sounded[FRAME:], on_its_way.popleft()])

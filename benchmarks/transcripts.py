@@ -9,9 +9,9 @@ from opencc import OpenCC
 
 from benchmarks.data import options
 from voiced.config import Config
-from voiced.conversation.routing import Router
 from voiced.hearing.models import model_folder
 from voiced.hearing.recognisers import load_transcriber
+from voiced.turns.routing import Router
 
 
 def characters(text):

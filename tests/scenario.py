@@ -26,7 +26,6 @@ from pydantic import BaseModel, ConfigDict
 from tests.stage import ROOT, S2, live, scripted
 from tests.world import STALL, World, article, calls, owed_results, says
 from voiced.audio.files import read_audio
-from voiced.brake import Stop
 from voiced.errors import VoicedError, first_cause
 from voiced.events import Cleared, Heard, Spotted
 from voiced.gateway.approvals import Answer, Decision
@@ -211,7 +210,7 @@ class Play:
             await self._stack.aclose()
             await self._start()
         elif deed == "stop":
-            self.stage.conversation.stop(Stop("command"))
+            self.stage.core.stop()
         elif deed == "stop_first_subtask":
             self.stage.tasks.stop_by_id(f"{self.stage.tasks.live[0].trace.id}-1")
         elif deed:
@@ -237,7 +236,7 @@ class Play:
             await stage.speaker.sounding_in(50)
         self.holds += [(held_from, time.monotonic())] * bool(step.meanwhile)
         if self.is_heard:
-            await stage.speaker.until(lambda: stage.daemon.listener.is_idle)
+            await stage.speaker.until(lambda: stage.daemon.audio.listener.is_idle)
             self.stop_times += [self.site.hung_up_at - onset] if len(self.site.hung_up) > hung_up else []
             return
         phrase = next((phrase for phrase in MANDARIN.words.stop if phrase in step.say), None)

@@ -12,9 +12,10 @@ import anyio
 
 from voiced.assistant import open_assistant
 from voiced.audit.timeline import read_task
+from voiced.audit.trace import Trace
 from voiced.brake import Reason
 from voiced.config_file import parse_config
-from voiced.conversation.typed import TypedAsker
+from voiced.conversation.askers import TerminalAsker
 from voiced.gateway.approvals import Answer, Decision, Scope
 from voiced.gateway.proxy import Proxies
 from voiced.toolkit import Context, FetchError, tool
@@ -68,8 +69,8 @@ class SteppedServer:
 
 
 async def run_schedule(assistant, dice, counts):
-    server, brake, is_stopped, is_approved = SteppedServer(), assistant.brake, False, False
-    permits = assistant.tasks.permits_for(TypedAsker([], lambda card: anyio.sleep_forever()))
+    server, brake, is_stopped, is_approved = SteppedServer(), assistant.core.brake, False, False
+    permits = assistant.permits_for(Trace(assistant.core.log), TerminalAsker([], lambda card: anyio.sleep_forever()))
     permits.trace.record("input", text="")
     token = brake.token()
 

@@ -18,8 +18,9 @@ from voiced.assistant import open_assistant
 from voiced.audio.files import Recording, read_audio
 from voiced.audio.playback import Player
 from voiced.config_file import parse_config
-from voiced.conversation.conversation import Conversation
-from voiced.conversation.typed import TypedAsker, TypedQuestions, typed_answer
+from voiced.conversation.alarms import ring_when_due
+from voiced.conversation.askers import TerminalAsker, typed_answer
+from voiced.conversation.spoken import SpokenConversation
 from voiced.daemon import open_daemon
 from voiced.events import Cleared, Heard, Onset, Spotted
 from voiced.gateway.proxy import Proxies
@@ -68,19 +69,19 @@ def audit(event=None):
 
 
 class Typed:
-    def __init__(self, config, assistant):
-        self.brake, self.tasks, self.approvals = assistant.brake, assistant.tasks, assistant.approvals
+    def __init__(self, assistant):
+        self.brake, self.tasks, self.approvals = assistant.core.brake, assistant.tasks, assistant.approvals
         self.reminders, self.toolbox, self.ranker = assistant.reminders, assistant.toolbox, assistant.ranker
-        self._questions = TypedQuestions(config, assistant.tasks, assistant.asides, assistant.tasks.stop)
+        self.core, self.typed = assistant.core, assistant.typed
 
     async def ask(self, text="居住证怎么办理", allow=(), confirm=None):
-        return await self._questions.ask(text, allow, confirm)
+        return await self.typed.ask(text, TerminalAsker(allow, confirm))
 
     async def answer(self, text, **how):
         return (await self.ask(text, **how))["answer"]
 
     def begin(self, text="居住证怎么办理", confirm=None):
-        return self.tasks.submit(text, TypedAsker([], confirm))
+        return self.tasks.submit(text, TerminalAsker([], confirm))
 
     async def until(self, condition):
         """Checks each time that voiced has run out of work."""
@@ -93,7 +94,7 @@ class Typed:
 async def typed(world, proxies=None, more_tools=(), resolve=None, **changes):
     config = parse_config(settings(world, **changes), "test")
     async with open_assistant(config, paths.state_folder(), Proxies(proxies or {}), more_tools, resolve) as assistant:
-        yield Typed(config, assistant)
+        yield Typed(assistant)
 
 
 async def tool_result(world, reply, confirm=None, **changes):
@@ -157,14 +158,15 @@ class Scripted:
     """The conversation with its real voice, told what hearing would report. The speaker runs at ten times speed."""
 
     def __init__(self, config, assistant):
-        self.brake, self.tasks, self.speaker = assistant.brake, assistant.tasks, NotedSpeaker()
+        self.brake, self.tasks, self.speaker = assistant.core.brake, assistant.tasks, NotedSpeaker()
         self.approvals, self.reminders = assistant.approvals, assistant.reminders
-        self.voice = NotedVoice(Player(assistant.brake), config)
-        self.conversation = Conversation(
-            assistant.group, config, assistant.brake, assistant.tasks, assistant.asides, self.voice
+        self.voice = NotedVoice(Player(assistant.core.brake), config)
+        self.core, self.typed = assistant.core, assistant.typed
+        self.conversation = SpokenConversation(
+            assistant.group, self.core, self.tasks, assistant.adjustments, self.voice
         )
-        assistant.group.start_soon(self.conversation.ring, assistant.reminders)
-        self.tell, self._numbers = self.conversation.on_event, itertools.count(1)
+        assistant.group.start_soon(ring_when_due, assistant.reminders, self.conversation.prompts, config.locale)
+        self.tell, self._numbers = self.core.turn.send, itertools.count(1)
 
     def onset(self):
         self.tell(Onset(number := next(self._numbers)))
@@ -209,11 +211,11 @@ class Live:
     async def say(self, name):
         """Returns once voiced has made up its mind about the recording."""
         self.microphone.say(sound(name))
-        await self.speaker.until(lambda: self.microphone.is_over and self.daemon.listener.is_idle)
+        await self.speaker.until(lambda: self.microphone.is_over and self.daemon.audio.listener.is_idle)
 
     @property
     def state(self):
-        return self.daemon.conversation.state
+        return self.core.state
 
 
 @asynccontextmanager
@@ -224,5 +226,6 @@ async def live(world, **changes):
         config, paths.state_folder(), Proxies({}), stage.microphone, stage.speaker.hear
     ) as stage.daemon:
         stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
+        stage.core = stage.daemon.assistant.core
         stage.approvals, stage.tasks = stage.daemon.assistant.approvals, stage.daemon.assistant.tasks
         yield stage

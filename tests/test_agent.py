@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from tests.stage import audit, typed
 from tests.world import STALL, World, calls, owed_results, says
 from voiced.agent.completion import Completion, Delta
-from voiced.brake import Stop
 from voiced.errors import VoicedError
 
 pytestmark = pytest.mark.anyio
@@ -41,7 +40,7 @@ async def test_a_stop_with_one_of_two_parallel_calls_finished(world):
         task = stage.begin()
         await world.until(lambda: len(world.paths) == 2)
         await stage.until(lambda: task.turn.sources)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
         await stage.ask("然后呢")
     assert not owed_results(world.chats[-1])
@@ -64,7 +63,7 @@ async def test_going_on_soon_after_a_stop_fetches_nothing_again(world, model):
         task = stage.begin("灵活就业参保怎么办理")
         await world.until(lambda: "/slow" in world.paths)
         await stage.until(lambda: task.turn.sources)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
         world.release()
         report = await stage.ask("继续")
@@ -78,7 +77,7 @@ async def test_a_stop_closes_the_model_stream_and_drops_waiting_questions(world)
     async with typed(world) as stage:
         tasks = [stage.begin("甲"), stage.begin("乙")]
         await world.until(lambda: world.chats)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
         await tasks[1].done.wait()
     assert ([task.status for task in tasks], world.questions) == (["stopped", "stopped"], ["甲"])

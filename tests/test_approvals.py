@@ -7,11 +7,10 @@ import pytest
 
 from tests.stage import S2, User, audit, scripted, tool_result, typed
 from tests.world import GUIDE, STALL, World, owed_results, says
-from voiced.brake import Stop
-from voiced.conversation import approval
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Heard
 from voiced.gateway.approvals import Answer, Decision, Scope
+from voiced.turns import machine
 
 pytestmark = pytest.mark.anyio
 QUESTION = "你好助手，居住证怎么办理"
@@ -124,7 +123,7 @@ async def test_an_approval_after_the_stop_does_nothing(world, is_same_step):
     async with typed(world, sites=S2) as stage:
         task, yes = stage.begin(confirm=(user := User())), Answer(Decision.APPROVED, "command", Scope.ALWAYS)
         await stage.until(lambda: user.cards)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         if not is_same_step:
             await task.done.wait()
         with suppress(VoicedError):
@@ -161,7 +160,7 @@ async def test_spoken_answers(world, answer, decision, scope):
 
 
 async def test_neither_its_own_voice_nor_a_television_approves_and_silence_is_no(world, monkeypatch):
-    monkeypatch.setattr(approval, "PATIENCE_S", 0.3)
+    monkeypatch.setattr(machine, "APPROVAL_PATIENCE_S", 0.3)
     world.script.append(world.fetches("/guide"))
     async with scripted(world, sites=S2) as stage:
         stage.say(QUESTION)

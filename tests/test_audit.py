@@ -21,11 +21,12 @@ from voiced.assistant import open_assistant
 from voiced.audit import log
 from voiced.audit.states import MOVES, State, moved
 from voiced.audit.timeline import UNKNOWN, read_task
+from voiced.audit.trace import Trace
 from voiced.brake import Stop
 from voiced.config_file import parse_config
-from voiced.conversation.typed import TypedAsker
+from voiced.conversation.askers import TerminalAsker
 from voiced.errors import VoicedError
-from voiced.gateway import permits
+from voiced.gateway import writes
 from voiced.gateway.proxy import Proxies
 from voiced.tools.toolbox import Call
 
@@ -66,7 +67,7 @@ async def test_tasks_stops_and_approvals_are_in_the_database_and_all_is_private(
     async with typed(world, sites=S2) as stage:
         stage.begin("居住证", User("y"))
         await world.until(lambda: world.paths)
-        stage.tasks.stop(Stop("voice", "刹车"))
+        stage.core.stop(Stop("voice", "刹车"))
         assert not any(path.stat().st_mode & 0o077 for path in [paths.state_folder(), *paths.state_folder().rglob("*")])
     with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
         joined = "SELECT question, status, phrase, decision FROM tasks JOIN stops USING (trace_id)"
@@ -81,7 +82,7 @@ async def test_without_the_log_nothing_leaves_and_the_brake_still_works(world):
         await world.until(lambda: world.paths)
         await stage.until(lambda: len(audit("sent")) == 3)
         paths.audit_folder().rename(away := paths.state_folder() / "away")
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
         report = await stage.ask()
         assert (report["status"], "Cannot write the audit log" in report["error"], len(world.chats)) == (
@@ -126,16 +127,18 @@ async def test_data_from_a_newer_version_is_refused_and_left_alone(world):
 
 def errand(config, state_folder, base, message, has_begun):
     """Fetches pages, sends a notification and fetches more."""
-    permits.STOP_WINDOW_S = 0
+    writes.STOP_WINDOW_S = 0
 
     async def run():
         async with open_assistant(parse_config(config, "test"), state_folder, Proxies({}), [crawl]) as assistant:
-            allowed = assistant.tasks.permits_for(TypedAsker([], User("y", "y")))
+            allowed = assistant.permits_for(Trace(assistant.core.log), TerminalAsker([], User("y", "y")))
             await allowed.trace.commit("input", text=message)
             has_begun.send(allowed.trace.id)
             pages = {"base": f"{base}/{allowed.trace.id}/", "pages": 2}
             for name, arguments in (("crawl", pages), ("send_notification", {"message": message}), ("crawl", pages)):
-                await assistant.toolbox.run(allowed, assistant.brake.token(), Call("", name, json.dumps(arguments)))
+                await assistant.toolbox.run(
+                    allowed, assistant.core.brake.token(), Call("", name, json.dumps(arguments))
+                )
             allowed.trace.record("end", status="done", text="")
 
     anyio.run(run)

@@ -7,8 +7,10 @@ import pytest
 from tests.stage import audit, scripted
 from tests.world import STALL, says
 from voiced.audio.tones import tone
-from voiced.conversation import pauses, prompts
 from voiced.events import Cleared, Draft, Heard, Onset, Spotted
+from voiced.speech import voice
+from voiced.turns import moves
+from voiced.turns.inputs import MicrophoneChecked
 
 pytestmark = pytest.mark.anyio
 QUESTION = "你好助手，居住证怎么办理"
@@ -128,7 +130,7 @@ async def test_unsure_asks(world, answer, status):
     ("patience", "speech"), [("UNSURE", {"text": "听", "unsure": "停"}), ("PAUSE", {"text": "暂停"})]
 )
 async def test_an_unanswered_pause_ends_stopped(world, monkeypatch, patience, speech):
-    monkeypatch.setattr(pauses, f"{patience}_PATIENCE_S", 0.05)
+    monkeypatch.setattr(moves, f"{patience}_PATIENCE_S", 0.05)
     async with scripted(world) as stage:
         await start_download(stage, world)
         stage.say(**speech)
@@ -139,9 +141,9 @@ async def test_an_unanswered_pause_ends_stopped(world, monkeypatch, patience, sp
 async def test_lost_hearing_pauses_a_spoken_task_until_the_user_resumes(world):
     async with scripted(world) as stage:
         await start_download(stage, world)
-        stage.conversation.on_microphone(works=False)
+        stage.tell(MicrophoneChecked(works=False))
         world.release()
-        stage.conversation.on_microphone(works=True)
+        stage.tell(MicrophoneChecked(works=True))
         await stage.speaker.until(lambda: "麦克风" in stage.voice.sentences[-1])
         await stage.settled()
         assert len(world.chats) == 1
@@ -188,8 +190,7 @@ async def test_an_early_request_runs_no_tool_until_the_turn_ends(world, wake, ta
     world.script.append(world.fetches("/guide"))
     async with scripted(world, wake=wake) as stage:
         number = stage.onset()
-        assert stage.tell(Draft(number, text))
-        stage.tell(Cleared())
+        stage.tell(Draft(number, text))
         await world.until(lambda: world.chats)
         assert (await stage.speaker.sounding_in(200), world.paths) == (0, [])
         if talks_on:
@@ -239,7 +240,7 @@ async def test_a_failed_turn_is_spoken_as_such(world):
 @pytest.mark.parametrize("has_tones", [True, False])
 async def test_tones_mark_wake_stop_and_error(world, monkeypatch, has_tones):
     sounded = []
-    monkeypatch.setattr(prompts, "tone", lambda name: sounded.append(name) or tone(name))
+    monkeypatch.setattr(voice, "tone", lambda name: sounded.append(name) or tone(name))
     async with scripted(world, audio={"tones": has_tones}) as stage:
         stage.say("你好助手")
         await stage.settled()

@@ -15,7 +15,7 @@ import trustme
 
 from tests.stage import audit, tool_result, typed
 from tests.world import GUIDE, World, calls
-from voiced.brake import Reason, Stop
+from voiced.brake import Reason
 from voiced.config import Site
 from voiced.errors import VoicedError
 from voiced.gateway import transport
@@ -46,7 +46,7 @@ async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(wor
             site.may_shake_hands.set()
             with anyio.fail_after(10):
                 await held_write.wait()
-            stage.tasks.stop(Stop("command"))
+            stage.core.stop()
             await task.done.wait()
         assert not site.requests
     assert audit("end")[0]["sent"] == {"model": 1}

@@ -51,9 +51,9 @@ class Notes(Verdicts):
         super().__init__()
         self.frame, self.events, self.held = 0, [], []
 
-    def on_event(self, event):
+    def note(self, event):
         self.events.append((self.frame, event))
-        return super().on_event(event)
+        super().note(event)
 
     def of(self, kind):
         return [(frame, event) for frame, event in self.events if isinstance(event, kind)]
@@ -66,7 +66,7 @@ class Notes(Verdicts):
 async def listen(samples, spotter=None, transcriber=None):
     notes = Notes()
     async with anyio.create_task_group() as group:
-        listener = Listener(group, spotter or load_spotter(Config()), transcriber, notes)
+        listener = Listener(group, spotter or load_spotter(Config()), transcriber, notes.note)
         for notes.frame, frame in enumerate(to_frames(np.concatenate([samples, silence(1.5)]))):
             listener.hear(frame, QUIET)
             await listener.caught_up()
@@ -191,7 +191,7 @@ async def test_every_hold_ends_and_utterances_come_in_order(order):
 
 async def listen_late(speech, recogniser, notes):
     async with anyio.create_task_group() as group:
-        listener = Listener(group, recogniser, recogniser, notes)
+        listener = Listener(group, recogniser, recogniser, notes.note)
         # No pass can finish while the event loop is kept busy.
         for frame in to_frames(in_room(speech, silence(2))):
             listener.hear(frame, QUIET)
@@ -244,7 +244,7 @@ async def test_endless_talk_becomes_background_on_one_core(monkeypatch):
 async def test_memory_levels_off_under_endless_talk():
     talk, sizes = to_frames(np.concatenate([sound("zh_talk")] * 3 + [clatter(4)])), []
     async with anyio.create_task_group() as group:
-        listener = Listener(group, Tally(), None, Verdicts())
+        listener = Listener(group, Tally(), None, Verdicts().note)
         tracemalloc.start()
         for _ in range(3):
             for frame in talk:

@@ -74,7 +74,7 @@ async def test_the_guide_the_policy_table_and_the_name_list_by_voice_on_the_demo
             lambda: stage.microphone.is_over and any(task.output.delivered for task in tasks.live)
         )
         (task,) = tasks.live
-        tasks.stop(Stop("shutdown"))
+        stage.core.stop(Stop("shutdown"))
         return task.output.answer + str(world.chats[-1:]), [
             len(path.read_text("utf-8").splitlines()) for path in task.turn.files
         ]

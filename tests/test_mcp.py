@@ -11,7 +11,7 @@ import pytest
 from tests.stage import ROOT, User, audit, scripted, typed
 from tests.world import calls
 from voiced.brake import Reason, Stop
-from voiced.gateway import permits
+from voiced.gateway import writes
 
 pytestmark = pytest.mark.anyio
 LEVELS = {"tools": {"light": "S1", "vacuum": "S1", "crash": "S1"}}
@@ -43,7 +43,7 @@ async def test_calls_wait_at_the_gate_and_a_stop_cancels_them_on_the_server(worl
             await world.until(lambda: world.paths)
             # The user is still speaking, so the gate is shut while the cancellation leaves.
             stage.onset()
-            stage.conversation.stop(Stop("voice"))
+            stage.core.stop(Stop("voice"))
             await world.until(lambda: "/cancelled" in world.paths)
             stage.say("你好助手，打开门厅的灯")
             await stage.settled()
@@ -64,13 +64,13 @@ async def test_a_call_that_a_hold_caught_on_its_way_never_leaves_after_the_stop(
                 lambda: any(action.kind == "mcp" and action.was_held for action in task.trace.open_actions)
             )
             task.trace.watcher = None
-            stage.tasks.stop(Stop("command"))
+            stage.core.stop()
             await stage.ask()
     assert world.paths == ["/light"]
 
 
 async def test_levels_environment_and_a_server_that_crashes(world, monkeypatch):
-    monkeypatch.setattr(permits, "STOP_WINDOW_S", 0)
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0)
     monkeypatch.setenv("HOME_KEY", "given")
     monkeypatch.setenv("OTHER_KEY", "withheld")
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.anyio
 
 def hear(stage, number, text, **facts):
     for event in (Onset(number), Heard(number, text, pcm=text.encode(), **facts), Cleared()):
-        stage.conversation.on_event(event)
+        stage.core.turn.send(event)
 
 
 async def test_only_a_request_is_sent_to_be_transcribed_and_the_device_stands_in(world):
@@ -30,7 +30,7 @@ async def test_only_a_request_is_sent_to_be_transcribed_and_the_device_stands_in
         world.pages["/audio/transcriptions"] = STALL
         hear(stage, 6, "你好助手，护照怎么办理")
         await world.until(lambda: len(world.paths) == 3)
-        stage.conversation.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
     assert world.questions == ["社保卡怎么补办", "居住证怎么续签？", "医保怎么报销"]
     assert all(
@@ -51,7 +51,7 @@ async def test_an_answer_is_spoken_by_the_server_a_stop_closes_it_and_the_receip
         world.pages["/audio/speech"] = STALL
         hear(stage, 2, "你好助手，医保怎么报销")
         await world.until(lambda: len(world.paths) == 2)
-        stage.conversation.stop(Stop("voice"))
+        stage.core.stop(Stop("voice"))
         await world.until(lambda: world.hung_up)
         await stage.speaker.sound(60)
     spoken = [request for request in world.requests if request.path in world.paths]

@@ -10,7 +10,7 @@ from tests.stage import S2, audit
 from tests.test_tables import POLICIES, city
 from tests.world import PATIENCE_S, STALL, calls, says
 from voiced import paths
-from voiced.gateway import permits
+from voiced.gateway import writes
 
 pytestmark = pytest.mark.anyio
 expect.set_options(timeout=1000 * PATIENCE_S)
@@ -143,7 +143,7 @@ async def test_only_the_token_from_the_panels_own_page_gets_in(world, lan):
 
 
 async def test_a_repeated_request_cannot_give_a_writes_second_confirmation(world, monkeypatch):
-    monkeypatch.setattr(permits, "STOP_WINDOW_S", 0)
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0)
     world.script.append(calls(("send_notification", {"message": "带身份证"})))
     async with served(world, notify={"url": f"{world.url}/hook"}) as stage, client(stage) as api:
         await api.post("/api/ask", json={"text": "给我发个通知"})

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voiced.config import Config
-from voiced.conversation.routing import Command, Intent, Router
 from voiced.events import Spotted
 from voiced.hearing.sounds import closest, matches, starts_with, units, without_repeats
+from voiced.turns.routing import Command, Intent, Router
 
 ZH, EN = Router.of(Config()), Router.of(Config(language="en"))
 STOPS = st.builds(Spotted, phrase=st.just("刹车"), stands_alone=st.booleans())

@@ -9,7 +9,7 @@ import pytest
 
 from tests.stage import ROOT, User, tool_result, typed
 from tests.world import calls
-from voiced.brake import Reason, Stop
+from voiced.brake import Reason
 from voiced.errors import VoicedError
 from voiced.toolkit import Context, RefusedError, tool, try_tool
 from voiced.workers import in_worker
@@ -95,7 +95,7 @@ async def test_a_tool_with_its_own_io_is_approved_at_its_start_and_held_at_its_c
         stage.brake.shut(Reason.VOICE)
         may_go_on.set()
         await anyio.wait_all_tasks_blocked()
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await task.done.wait()
     assert (user.cards[0].url, [token.cancelled for token in steps]) == ("tool:dial", [True])
 
@@ -107,7 +107,7 @@ async def test_a_synchronous_tool_runs_in_a_process_that_a_stop_kills(world, tmp
     async with typed(world, tools={"files": [str(path)]}) as stage:
         task = stage.begin()
         worker = psutil.Process(int(await anyio.Path(pipe).read_text()))
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await task.done.wait()
         assert not worker.is_running()
         world.script.append(calls(("undeclared", {})))

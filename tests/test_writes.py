@@ -6,11 +6,9 @@ import pytest
 
 from tests.stage import User, audit, scripted, tool_result, typed
 from tests.world import calls
-from voiced.audit import actions
-from voiced.brake import Stop
 from voiced.errors import VoicedError
 from voiced.events import Talk
-from voiced.gateway import permits
+from voiced.gateway import actions, writes
 from voiced.gateway.approvals import Answer, Decision, Scope
 
 pytestmark = pytest.mark.anyio
@@ -20,7 +18,7 @@ YES = Answer(Decision.APPROVED, "command", Scope.ALWAYS)
 
 @pytest.fixture
 def webhook(world, monkeypatch):
-    monkeypatch.setattr(permits, "STOP_WINDOW_S", 0.01)
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0.01)
     world.pages["/my-private-topic"] = (200, {}, b"{}")
     return {"notify": {"url": f"{world.url}/my-private-topic"}}
 
@@ -60,15 +58,15 @@ async def test_the_second_confirmation_can_be_required_from_another_channel(worl
 
 
 async def test_a_stop_in_the_window_keeps_it_back_and_it_can_be_sent_later(world, webhook, monkeypatch):
-    monkeypatch.setattr(permits, "STOP_WINDOW_S", 60)
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 60)
     world.script.append(SEND)
     async with typed(world, **webhook) as stage:
         task = stage.begin(confirm=User("y", "y"))
         await stage.until(lambda: len(audit("approval")) == 2)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await task.done.wait()
     assert not delivered(world)
-    monkeypatch.setattr(permits, "STOP_WINDOW_S", 0.01)
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0.01)
     assert '"sent": true' in await tool_result(world, SEND, User("y", "y"), **webhook)
 
 
@@ -88,7 +86,7 @@ async def test_a_stop_just_after_a_write_went_out(world):
     async with typed(world, notify={"url": f"{world.url}/slow"}) as stage:
         stage.begin(confirm=User("y", "y"))
         await world.until(lambda: world.paths)
-        stage.tasks.stop(Stop("command"))
+        stage.core.stop()
         await world.until(lambda: world.hung_up)
         world.script.append(SEND)
         await stage.ask("继续", confirm=User("y", "y"))

@@ -2,11 +2,13 @@ import io
 import sys
 
 from voiced.errors import NoDaemonError, VoicedError, first_cause
+from voiced.tuning import tune_libraries
 
 EXIT_NO_DAEMON = 5
 
 
 def main() -> None:
+    tune_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

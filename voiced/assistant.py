@@ -1,10 +1,12 @@
-"""Wires up all that answers a question: gateway, tools, agent and tasks. It needs no sound."""
+"""Wires up all that answers a question: core, gateway, tools, agent and tasks. It needs no sound."""
 
+import functools
 import os
-from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 from anyio.abc import TaskGroup
@@ -16,21 +18,27 @@ from voiced.agent.rounds import AgentRuntime
 from voiced.agent.tables import TableMaker
 from voiced.agent.turn import Agent
 from voiced.audit.log import AuditLog
-from voiced.audit.store import open_store
+from voiced.audit.mirror import open_mirror
+from voiced.audit.store import Store, open_store
 from voiced.audit.trace import Trace
-from voiced.brake import Brake, Stop
+from voiced.brake import Stop
 from voiced.config import Config
-from voiced.conversation.asides import Asides
+from voiced.conversation.adjustments import Adjustments
 from voiced.conversation.settings import Settings
-from voiced.conversation.tasks import Tasks
+from voiced.conversation.tasks import AgentTask, TaskQueue
+from voiced.conversation.typed import TypedConversation
+from voiced.core.core import Core, running_core
 from voiced.errors import VoicedError
 from voiced.evidence.ranker import Ranker
+from voiced.gateway.address_book import AddressBook
 from voiced.gateway.addresses import Resolver, system_resolver
 from voiced.gateway.approvals import Approvals, Asker
+from voiced.gateway.approver import Approver, Reviewer
+from voiced.gateway.budget import Allowance, TaskBudget
+from voiced.gateway.consent import Consent
 from voiced.gateway.exit import Exit
 from voiced.gateway.permits import Permits
 from voiced.gateway.proxy import Proxies
-from voiced.gateway.transport import GatedTransport, GatedTransport2
 from voiced.tools.api import Tool
 from voiced.tools.library import open_library
 from voiced.tools.loading import user_tools
@@ -41,21 +49,27 @@ from voiced.tools.reminders import Reminders
 from voiced.tools.search.searcher import Searcher
 from voiced.tools.toolbox import Toolbox
 from voiced.tools.weather import Forecaster
+from voiced.turns.inputs import CardsWaiting
+
+# openai is slow to import, and large, so all that needs a model is imported where it is used.
+if TYPE_CHECKING:
+    from voiced.agent.model import Model
 
 
 @dataclass(frozen=True)
 class Assistant:
     group: TaskGroup
-    brake: Brake
-    tasks: Tasks
-    asides: Asides
+    core: Core
+    tasks: TaskQueue
+    typed: TypedConversation
+    adjustments: Adjustments
     approvals: Approvals
+    permits_for: Callable[[Trace, Asker], Permits]
     toolbox: Toolbox
     pages: PageReader
     ranker: Ranker
     reminders: Reminders
     settings: Settings
-    transport: GatedTransport
 
 
 @asynccontextmanager
@@ -65,45 +79,67 @@ async def open_assistant(
     proxies: Proxies,
     more_tools: Sequence[Tool] = (),
     resolve: Resolver = system_resolver,
+    on_task_end: Callable[[AgentTask], None] | None = None,
 ) -> AsyncIterator[Assistant]:
     """Leaving the block pulls the brake, and waits until the log is written."""
-    brake = Brake()
-    approvals = Approvals()
     audit_folder = paths.audit_folder(state_folder)
-    transport = GatedTransport(brake, proxies, resolve)
-    log = AuditLog(audit_folder, config.audit.keep_days, _secrets(config))
-    with open_store(state_folder) as store, open_library(state_folder) as library, log.writing():
-        store.tidy(audit_folder, config.audit.keep_days)
-        log.on_written = store.copy
-        ranker = Ranker(config)
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(open_store(state_folder))
+        library = stack.enter_context(open_library(state_folder))
+        mirror = stack.enter_context(open_mirror(state_folder, config.audit.keep_days))
+        log = stack.enter_context(AuditLog(audit_folder, config.audit.keep_days, _secrets(config), mirror).writing())
+        core = await stack.enter_async_context(running_core(config, proxies, resolve, log, takes_requests=True))
+        ranker = await stack.enter_async_context(aclosing(Ranker(config)))
+
+        model = _model(core)
+        approver = Approver(store, _reviewer(config, model))
         pages = PageReader(config, library, ranker)
         reminders = Reminders(store.database)
-        toolbox = Toolbox(brake, Exit(brake, transport, config), [Searcher(config, pages, ranker).tool, *pages.tools])
-        runtime = AgentRuntime(brake, toolbox, config, ranker)
+        exit_ = Exit(core.brake, core.transport, approver, config)
+        toolbox = Toolbox(core.brake, exit_, approver, [Searcher(config, pages, ranker).tool, *pages.tools])
+        runtime = AgentRuntime(core.brake, toolbox, config, ranker)
         toolbox.add([TableMaker(runtime, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
         toolbox.add([*local_tools(library, pages, reminders, audit_folder), *notification_tools(config, store)])
         toolbox.add([*user_tools(config.tools.files), *more_tools])
         _check_tool_names(config, toolbox)
+        agent = await stack.enter_async_context(_open_agent(core, runtime, model))
 
-        def permits_for(asker: Asker) -> Permits:
-            return Permits(brake, approvals, store, config, Trace(log), asker)
+        group = await stack.enter_async_context(anyio.create_task_group())
+        approvals = Approvals(lambda count: core.turn.send(CardsWaiting(count)))
+        permits_for = functools.partial(_permits, core, store, approvals)
+        tasks = TaskQueue(group, core, permits_for, EverydayAgent(runtime, reminders, library, agent), on_task_end)
+        settings = Settings(group, store)
+        adjustments = Adjustments(config, tasks, settings)
+        typed = TypedConversation(core, tasks, adjustments, approvals)
+        try:
+            yield Assistant(
+                group,
+                core,
+                tasks,
+                typed,
+                adjustments,
+                approvals,
+                permits_for,
+                toolbox,
+                pages,
+                ranker,
+                reminders,
+                settings,
+            )
+        finally:
+            core.stop(Stop("shutdown"))
+            group.cancel_scope.cancel()
 
-        async with (
-            transport,
-            aclosing(ranker),
-            _open_agent(runtime, proxies, log) as agent,
-            anyio.create_task_group() as group,
-        ):
-            everyday = EverydayAgent(runtime, reminders, library, agent)
-            tasks = Tasks(group, brake, permits_for, everyday, config.locale.lines)
-            asides = Asides(config, tasks, settings := Settings(group, store))
-            try:
-                yield Assistant(
-                    group, brake, tasks, asides, approvals, toolbox, pages, ranker, reminders, settings, transport
-                )
-            finally:
-                tasks.stop(Stop("shutdown"))
-                group.cancel_scope.cancel()
+
+def _permits(core: Core, store: Store, approvals: Approvals, trace: Trace, asker: Asker) -> Permits:
+    config = core.config
+    return Permits(
+        trace,
+        Consent(asker, core.brake, approvals, store, config),
+        AddressBook(store, config),
+        TaskBudget(config.budget.max_bytes),
+        Allowance(config.budget.pages),
+    )
 
 
 def _check_tool_names(config: Config, toolbox: Toolbox) -> None:
@@ -120,25 +156,37 @@ def _secrets(config: Config) -> list[str]:
     return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in config.secret_variables)]
 
 
+def _model(core: Core) -> "Model | None":
+    if not core.config.llm.base_url:
+        return None
+    from voiced.agent.model import Model
+
+    return Model(core.brake, core.transport2, core.config.llm)
+
+
+def _reviewer(config: Config, model: "Model | None") -> Reviewer | None:
+    if model is None or not config.supervisor.review:
+        return None
+    from voiced.agent.review import review
+
+    return functools.partial(review, model)
+
+
 @asynccontextmanager
-async def _open_agent(runtime: AgentRuntime, proxies: Proxies, log: AuditLog) -> AsyncIterator[Agent]:
-    brake = runtime.brake
-    config = runtime.config
-    if not config.llm.base_url:
+async def _open_agent(core: Core, runtime: AgentRuntime, model: "Model | None") -> AsyncIterator[Agent]:
+    if model is None:
         yield BuiltinAgent(runtime)
         return
-    # openai is slow to import, and large.
-    from voiced.agent.model import Model
     from voiced.agent.model_agent import ModelAgent
     from voiced.agent.planner import Planner
 
-    transport = GatedTransport2(brake, proxies)
-    model = Model(brake, transport, config.llm)
     runtime.toolbox.add([Planner(runtime, model).tool])
-    async with transport, anyio.create_task_group() as connections:
-        if config.mcp:
+    async with anyio.create_task_group() as connections:
+        if core.config.mcp:
+            from voiced.tools.mcp.http import RecordedTransport
             from voiced.tools.mcp.servers import connect_all
 
-            await connect_all(connections, config.mcp, runtime.toolbox, transport, Trace(log))
+            transport = RecordedTransport(core.brake, core.transport2)
+            await connect_all(connections, core.config.mcp, runtime.toolbox, transport, Trace(core.log))
         yield ModelAgent(runtime, model)
         connections.cancel_scope.cancel()

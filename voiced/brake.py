@@ -7,7 +7,7 @@ Only the event loop may call in here. Nothing on the way to a stop awaits.
 import math
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -134,6 +134,9 @@ class Brake:
         """Calls `watcher` whenever the reasons change, before any waiting work can run."""
         self._watchers.append(watcher)
 
+    def unwatch(self, watcher: Callable[[], None]) -> None:
+        self._watchers.remove(watcher)
+
     async def gate(self, *, needs_quiet: bool = False) -> None:
         """Returns with the gate open and the caller not cancelled. Both stay true until the caller next awaits."""
         while not self.lets_pass(needs_quiet=needs_quiet):
@@ -142,23 +145,28 @@ class Brake:
         await checkpoint_if_cancelled()
 
     @contextmanager
-    def timeout(self, seconds: float, excused: Callable[[], bool] = bool) -> Iterator[Countdown]:
+    def timeout(self, seconds: float, excused: Callable[[], bool] | None = None) -> Iterator[Countdown]:
         """Raises TimeoutError after `seconds` of open gate. Call `recount` when `excused` changes its answer."""
         with anyio.CancelScope() as scope:
             countdown = Countdown(scope, seconds)
 
             def follow_gate() -> None:
-                countdown.run(self.is_open and not excused())
+                countdown.run(self.is_open and not (excused and excused()))
 
             follow_gate()
             self.watch(follow_gate)
             try:
                 yield countdown
             finally:
-                self._watchers.remove(follow_gate)
+                self.unwatch(follow_gate)
                 countdown.run(False)
         if scope.cancelled_caught:
             raise TimeoutError
+
+    async def sleep(self, seconds: float, excused: Callable[[], bool] | None = None) -> None:
+        """Returns after `seconds` of open gate."""
+        with suppress(TimeoutError), self.timeout(seconds, excused):
+            await anyio.sleep_forever()
 
     def recount(self) -> None:
         for watcher in tuple(self._watchers):
@@ -178,13 +186,14 @@ class Brake:
 
 
 class Activity:
-    """True while any block is inside it. For what a timeout is excused from."""
+    """Something that a timeout may be excused from. It is going on while any `with` block is inside it."""
 
     def __init__(self, brake: Brake) -> None:
         self._brake = brake
         self._count = 0
 
-    def __bool__(self) -> bool:
+    @property
+    def is_going_on(self) -> bool:
         return self._count > 0
 
     def __enter__(self) -> None:

@@ -1,4 +1,4 @@
-"""What hearing tells the conversation. Utterances are numbered in the order in which they began."""
+"""What hearing reports, and what it is told in return. Utterances are numbered in the order in which they began."""
 
 from dataclasses import dataclass, field
 
@@ -27,7 +27,7 @@ class Spotted:
 
 @dataclass(frozen=True)
 class Draft:
-    """The speaker has paused. These are the words so far, and the spotter found no stop in them."""
+    """The only speaker has paused, and the spotter found no stop in the words so far. More sound is a new `Onset`."""
 
     utterance: int
     text: str
@@ -55,3 +55,11 @@ class Talk:
 
 
 HearingEvent = Onset | Cleared | Spotted | Draft | Heard | Talk
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What hearing should be ready for."""
+
+    can_stop: bool = False  # there is something for a stop to end, so spotting is urgent
+    is_invited: bool = False  # the present speaker needs no wake phrase, so their talk is not background

@@ -7,10 +7,12 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import anyio
+import filelock
 import sdnotify
 
 from voiced import paths
@@ -19,7 +21,9 @@ from voiced.audio.files import Recording, read_audio, wav_writer
 from voiced.brake import Stop
 from voiced.config import Config
 from voiced.config_file import load_config
-from voiced.control.server import only_daemon
+from voiced.control.server import Server
+from voiced.control.sockets import serving
+from voiced.control.wire import socket_path
 from voiced.daemon import Daemon, Sink, open_controls, open_daemon
 from voiced.errors import VoicedError, first_cause
 from voiced.gateway.proxy import Proxies
@@ -38,12 +42,32 @@ def run(config_file: Path | None, input_path: Path | None, output_path: Path | N
     with only_daemon(), ExitStack() as stack:
         recording = None
         if input_path:
-            (recording := Recording()).say(read_audio(input_path))
+            recording = Recording()
+            recording.say(read_audio(input_path))
         fetch_all(config)
         sink = stack.enter_context(wav_writer(output_path)) if output_path else None
         if not os.environ.get("VOICED_DEBUG"):
             _silence_native_libraries()
         anyio.run(_Life(config_file, recording, sink).live, config)
+
+
+@contextmanager
+def only_daemon() -> Iterator[None]:
+    folder = paths.state_folder()
+    lock = filelock.FileLock(folder / "daemon.lock", blocking=False)
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise VoicedError("voiced is already running. `voiced status` shows what it is doing.") from None
+    except OSError as error:
+        raise VoicedError(
+            f"Cannot write to {folder}: {error.strerror}. Set XDG_STATE_HOME to a writable folder."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _silence_native_libraries() -> None:
@@ -77,19 +101,21 @@ class _Life:
         self._next: Config | None = None
         self._daemon: Daemon | None = None
         self._changed = anyio.Event()
+        self._server = Server()
 
     async def live(self, config: Config) -> None:
         # The sound threads should not wait the usual 5 ms for their turn at the interpreter.
         sys.setswitchinterval(0.001)
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
-            async with anyio.create_task_group() as life:
+            async with serving(socket_path(), self._server.serve), anyio.create_task_group() as life:
                 life.start_soon(self._serve_each, config, life.cancel_scope)
                 while await anext(signals) is signal.SIGHUP:
                     life.start_soon(self._reload)
                 if self._daemon:
-                    self._daemon.conversation.stop(Stop("shutdown"))
+                    self._daemon.assistant.core.stop(Stop("shutdown"))
                 self._notify("STOPPING=1")
-                (backstop := threading.Timer(_EXIT_WITHIN_S, os._exit, [0])).daemon = True
+                backstop = threading.Timer(_EXIT_WITHIN_S, os._exit, [0])
+                backstop.daemon = True
                 backstop.start()
                 life.cancel_scope.cancel()
 
@@ -114,8 +140,8 @@ class _Life:
         state = paths.state_folder()
         async with (
             open_daemon(config, state, Proxies.from_environment(), self._recording, self._sink) as daemon,
-            open_controls(daemon, config, state),
-            anyio.create_task_group() as serving,
+            open_controls(daemon, state) as served,
+            anyio.create_task_group() as chores,
         ):
             # A full collection over the libraries' objects would stall the brake for tens of milliseconds.
             if self._working:
@@ -128,16 +154,18 @@ class _Life:
             wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
             logger.info(
                 'Ready. %s; "%s" stops.',
-                "Muted until `voiced unmute`" if daemon.ears.is_muted else wake,
+                "Muted until `voiced unmute`" if daemon.audio.is_muted else wake,
                 config.stop_phrases[0],
             )
             if period_us := os.environ.get("WATCHDOG_USEC"):
-                serving.start_soon(self._feed_watchdog, daemon, int(period_us) / 1e6)
+                chores.start_soon(self._feed_watchdog, daemon, int(period_us) / 1e6)
             if self._recording:
-                serving.start_soon(_end_with, daemon, self._recording, life)
-            await self._changed.wait()
+                chores.start_soon(_end_with, daemon, self._recording, life)
+            with self._server.offering(served):
+                await self._changed.wait()
+            daemon.assistant.core.stop(Stop("shutdown"))
             self._daemon = None
-            serving.cancel_scope.cancel()
+            chores.cancel_scope.cancel()
 
     async def _reload(self) -> None:
         """The daemon goes on while the file is read and any new model is downloaded."""
@@ -162,7 +190,7 @@ class _Life:
     async def _feed_watchdog(self, daemon: Daemon, period_s: float) -> None:
         """Only while hearing runs. Being muted or waiting for a device is running."""
         while True:
-            if daemon.ears.is_running(within_s=max(period_s, 2)):
+            if daemon.audio.is_running(within_s=max(period_s, 2)):
                 self._notify("WATCHDOG=1")
             await anyio.sleep(period_s / 3)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from voiced.assistant import open_assistant
 from voiced.config_file import parse_config
-from voiced.conversation.typed import TypedAsker
+from voiced.conversation.askers import TerminalAsker
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway.approvals import Answer, Card, Decision
 from voiced.gateway.proxy import Proxies
@@ -32,9 +32,9 @@ async def try_tool(
     call = Call("try", declared.name, json.dumps(arguments))
     with tempfile.TemporaryDirectory() as folder:
         async with open_assistant(parse_config(config, "config"), Path(folder), Proxies({}), [declared]) as assistant:
-            await assistant.toolbox.run(
-                assistant.tasks.permits_for(TypedAsker([], answer)), assistant.brake.token(), call
-            )
+            with assistant.core.task(declared.name) as task:
+                permits = assistant.permits_for(task.trace, TerminalAsker([], answer))
+                await assistant.toolbox.run(permits, task.token, call)
     if call.error:
         raise call.error
     return call.result

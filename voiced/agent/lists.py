@@ -39,7 +39,7 @@ class Lists:
         self._sections = (asked_for, *usual) if asked_for else usual
 
     async def read(self, url: str) -> Page:
-        self._turn.permits.note_addresses([url])
+        self._turn.permits.addresses.note([url])
         page = await self._runtime.call(self._turn, "fetch_page", url=url)
         assert isinstance(page, Page)
         return page

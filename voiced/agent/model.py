@@ -14,16 +14,19 @@ from voiced.agent.completion import Completion, Delta
 from voiced.agent.dialects import thinking_off
 from voiced.agent.history import Message
 from voiced.agent.prompted_tools import in_plain_messages
-from voiced.audit.actions import recorded
 from voiced.audit.trace import Trace
 from voiced.brake import Brake
 from voiced.config import Llm, read_key
 from voiced.errors import VoicedError
+from voiced.gateway.actions import gated_action, trusted
 from voiced.gateway.addresses import is_local
+from voiced.gateway.clients import openai_client
 from voiced.gateway.transport import GatedTransport2
 
 MAX_CHUNKS = 50_000
 _TOO_LONG = re.compile(r"context[ _](?:size|length|window)|input length|maximum model length", re.IGNORECASE)
+
+OnText = Callable[[str], object]
 
 
 class ModelError(VoicedError):
@@ -58,23 +61,19 @@ class Model:
         self._switches = thinking_off(settings)
         self._has_native_tools: bool | None = None
         self._key = _api_key(settings, base_url.host)
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url,
-            api_key=self._key or "none",
-            max_retries=0,
-            timeout=None,  # the library's would count held time
-            http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False, timeout=None),
-        )
+        # The brake keeps the time, in `_stream`.
+        self._client = openai_client(transport, base_url=base_url, api_key=self._key or "none", timeout=None)
 
     def fill_less(self) -> bool:
         """Returns False once that cannot be what was wrong."""
         self.fill *= 0.6
-        if is_hopeless := self.fill < 0.15:
+        if self.fill < 0.15:
             self.fill = 1
-        return not is_hopeless
+            return False
+        return True
 
     async def ask(
-        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: Callable[[str], object] = len
+        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: OnText | None = None
     ) -> Completion:
         body = {
             **self._settings.extra_body,
@@ -102,10 +101,7 @@ class Model:
     async def _template_has_tools(self, trace: Trace) -> bool:
         """Builds that do not say have a fallback of their own."""
         address = self._address.removesuffix("/v1") + "/props"
-        with recorded(trace, "model", method="GET", url=address) as action:
-            action.level = "S1"
-            action.approve("not_needed")
-            await action.begin()
+        async with gated_action(self._brake, trace, "model", trusted(), method="GET", url=address):
             with (
                 suppress(openai.APIError, TimeoutError, KeyError, TypeError),
                 self._brake.timeout(self._settings.timeout_s),
@@ -114,12 +110,10 @@ class Model:
                 return bool(properties["chat_template_caps"]["supports_tools"])
         return True
 
-    async def _post(self, trace: Trace, body: dict[str, Any], on_text: Callable[[str], object]) -> Completion:
-        with recorded(trace, "model", method="POST", url=f"{self._address}/chat/completions") as action:
-            action.level = "S1"
-            action.limits = {"timeout_s": self._settings.timeout_s, "max_chunks": MAX_CHUNKS}
-            action.approve("not_needed")
-            await action.begin()
+    async def _post(self, trace: Trace, body: dict[str, Any], on_text: OnText | None) -> Completion:
+        address = f"{self._address}/chat/completions"
+        clearance = trusted(timeout_s=self._settings.timeout_s, max_chunks=MAX_CHUNKS)
+        async with gated_action(self._brake, trace, "model", clearance, method="POST", url=address):
             try:
                 return await self._stream(body, on_text)
             except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
@@ -129,7 +123,7 @@ class Model:
                 )
                 raise kind(message.replace(self._key, "…") if self._key else message) from error
 
-    async def _stream(self, body: dict[str, Any], on_text: Callable[[str], object]) -> Completion:
+    async def _stream(self, body: dict[str, Any], on_text: OnText | None) -> Completion:
         reply = Completion()
         timeout_s = self._settings.timeout_s
         chunks = 0
@@ -148,7 +142,7 @@ class Model:
                         raise ValueError(f"its reply ran past {MAX_CHUNKS} pieces")
                     for choice in (_Chunk.model_validate(chunk).choices or ())[:1]:
                         is_whole = is_whole or bool(choice.finish_reason)
-                        if choice.delta and (text := reply.add(choice.delta)):
+                        if choice.delta and (text := reply.add(choice.delta)) and on_text:
                             on_text(text)
         if not is_whole:
             raise ValueError("its reply broke off" if chunks else "it sent no event stream")

@@ -1,13 +1,11 @@
 """The agent that answers with a model, and remembers the conversation."""
 
-import functools
 import time
 from datetime import date
 
 from voiced.agent.history import Exchange, History
 from voiced.agent.loop import ToolLoop
 from voiced.agent.model import Model, ModelError
-from voiced.agent.review import review
 from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn, TurnError
 from voiced.agent.wording import missing
@@ -39,8 +37,6 @@ class ModelAgent:
         # Wall time, so that a night of suspend counts.
         if time.time() - self._last_turn_at > FORGET_AFTER_S:
             self._history.clear()
-        if self._config.supervisor.review:
-            turn.permits.review = functools.partial(review, self._model, turn.question)
         exchange = Exchange(turn.question, self._history.take_back(turn.question) if turn.resumes else [])
         try:
             last = await ToolLoop(self._runtime, self._model, self._prompt(), self._history).run(turn, exchange)

@@ -45,14 +45,14 @@ class Planner:
     async def make_plan(self, request: Annotated[str, Field(min_length=1, max_length=2000)]) -> list[dict[str, object]]:
         """Only for a large request with several separate lookups: split it up and run the parts side by side."""
         turn = current_turn.get()
-        with turn.permits.plans:
+        with turn.planning:
             steps, impact = await self._draft(turn, request)
         subtasks: dict[str, Subtask] = {}
         for step in steps:
             needs = [subtasks[name] for name in step.needs]
             work = functools.partial(self._execute, step, needs)
             subtasks[step.id] = Subtask(
-                step.goal, work, step.tools, step.pages * bool(step.tools), step.hosts or None, needs
+                step.goal, work, step.tools, step.pages if step.tools else 0, step.hosts or None, needs
             )
         async with plan_gate(self._runtime, turn, impact, sum(part.pages for part in subtasks.values())) as executors:
             await executors.run(list(subtasks.values()))
@@ -64,13 +64,13 @@ class Planner:
     async def _draft(self, turn: Turn, request: str) -> tuple[list[PlannedStep], list[Impact]]:
         """A faulty plan goes back to the planner once."""
         toolbox = self._runtime.toolbox
-        sites = await turn.permits.sites()
-        share = turn.permits.share
-        left_out = {"make_table"} | ({"make_plan"} if share and len(share.line) >= MAX_DEPTH else set())
+        sites = await turn.permits.addresses.sites()
+        allowance = turn.permits.allowance
+        left_out = {"make_table"} | ({"make_plan"} if len(allowance.lineage) >= MAX_DEPTH else set())
         tools = {
             name: offered.description
             for name, offered in toolbox.offered.items()
-            if name not in left_out and (not share or share.allows_tool(name))
+            if name not in left_out and allowance.allows_tool(name)
         }
         listed = "\n".join(f"{name}: {description}" for name, description in tools.items())
         prompt = PLANNER_PROMPT.format(steps=MAX_STEPS, hosts=", ".join(sites.patterns), tools=listed)
@@ -93,7 +93,7 @@ class Planner:
     async def _execute(self, step: PlannedStep, needs: list[Subtask], turn: Turn) -> str:
         brief = step.model_dump(include={"goal", "input", "output", "check", "hosts"}, exclude_defaults=True)
         brief |= {"earlier_results": {needed.title: needed.result for needed in needs}} if needs else {}
-        turn.permits.question = f"{step.goal} {step.output}"
+        turn.focus = f"{step.goal} {step.output}"
         exchange = Exchange(json.dumps(brief, ensure_ascii=False))
         result = (
             await ToolLoop(self._runtime, self._model, EXECUTOR_PROMPT, History()).run(turn, exchange)

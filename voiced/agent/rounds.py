@@ -62,7 +62,7 @@ class Rounds:
         calls = self._deferred
         self._deferred = []
         self._turn.permits.consent.ask_deferred_again()
-        self._rounds_left = max(self._rounds_left, 0) + bool(calls)
+        self._rounds_left = max(self._rounds_left, 0) + (1 if calls else 0)
         return [Call(f"{call.id}_again", call.name, call.arguments) for call in calls]
 
     async def run(self, calls: Sequence[Call]) -> None:
@@ -84,11 +84,10 @@ class Rounds:
             for call in calls:
                 if not call.is_done and not call.error:
                     call.error = VoicedError("The task's time for tools ran out (budget.task_timeout_s).")
-        turn.permits.depth += 1
+        turn.depth += 1
 
     def _is_excused(self) -> bool:
-        """A plan that this turn has started keeps its own time."""
-        return bool(self._turn.permits.consent.waits or self._turn.permits.plans)
+        return self._turn.permits.consent.waits.is_going_on or self._turn.planning.is_going_on
 
     async def _run_one(self, call: Call) -> None:
         turn = self._turn
@@ -97,11 +96,11 @@ class Rounds:
         if turn.resumes and call.signature in turn.resumes.finished:
             call.result = turn.resumes.finished[call.signature]
             call.is_done = True
-            turn.permits.note_addresses(turn.resumes.permits.purse.addresses)
+            turn.permits.addresses.note(turn.resumes.permits.addresses.known)
         else:
             with token.scope():
                 async with self._slots:
-                    await self._toolbox.run(turn.permits, token, call)
+                    await self._toolbox.run(turn.permits, token, call, turn.focus, turn.depth)
         self._deferred = [other for other in self._deferred if other.signature != call.signature]
         if isinstance(call.error, DeferredError):
             self._deferred.append(call)

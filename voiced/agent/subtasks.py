@@ -8,11 +8,13 @@ import anyio
 
 from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Output, Step, Turn
-from voiced.audit.actions import current_action
 from voiced.audit.log import AuditError
+from voiced.brake import Activity, Brake
 from voiced.errors import VoicedError
+from voiced.gateway.actions import current_action
 from voiced.gateway.approvals import Impact
-from voiced.gateway.grant import Grant, Share
+from voiced.gateway.budget import Allowance
+from voiced.gateway.grant import Grant
 from voiced.gateway.sites import SiteList
 
 
@@ -31,18 +33,19 @@ class Subtask:
 
 
 class Executors:
-    def __init__(self, turn: Turn, grant: Grant, share: Share, at_once: int) -> None:
+    def __init__(self, brake: Brake, turn: Turn, grant: Grant, allowance: Allowance, at_once: int) -> None:
+        self._brake = brake
         self._turn = turn
         self._grant = grant
-        self._share = share
+        self._allowance = allowance
         self._slots = anyio.Semaphore(at_once)
 
     @property
     def pages_left(self) -> int:
-        return self._share.pages
+        return self._allowance.pages
 
     async def reserve(self, pages: int) -> None:
-        await self._grant.reserve(current_action(), self._share, pages)
+        await self._grant.reserve(current_action(), self._allowance, pages)
 
     async def run(self, subtasks: Sequence[Subtask]) -> None:
         turns = list(map(self._begin, subtasks))
@@ -54,13 +57,21 @@ class Executors:
         parent = self._turn
         trace = self._turn.permits.trace.child()
         hosts = None if subtask.hosts is None else SiteList.of(subtask.hosts)
-        permits = parent.permits.within(self._grant, Share(subtask.pages, subtask.tools, hosts, self._share), trace)
+        allowance = Allowance(subtask.pages, subtask.tools, hosts, self._allowance)
+        permits = replace(parent.permits, trace=trace, allowance=allowance, grant=self._grant)
         step = Step(trace.task_id, subtask.title[:100], parent.token.child())
         subtask.step = step
         parent.steps.append(step)
         trace.record("step", status=step.status, text=step.title, parent_id=parent.permits.trace.task_id)
         return replace(
-            parent, question=subtask.title, token=step.token, permits=permits, output=Output(), steps=step.steps
+            parent,
+            question=subtask.title,
+            token=step.token,
+            permits=permits,
+            output=Output(),
+            planning=Activity(self._brake),
+            parent=parent,
+            steps=step.steps,
         )
 
     async def _execute(self, subtask: Subtask, turn: Turn) -> None:
@@ -93,14 +104,14 @@ class Executors:
 async def plan_gate(
     runtime: AgentRuntime, turn: Turn, impact: Sequence[Impact], pages: int
 ) -> AsyncIterator[Executors]:
-    """Enters once the user has approved. A plan within a plan lives on its parent's approval and share."""
+    """Enters once the user has approved. A plan within a plan lives on its parent's approval and allowance."""
     permits = turn.permits
     at_once = runtime.config.budget.max_parallel_calls
-    with permits.plans:
-        if permits.grant and permits.share:
-            yield Executors(turn, permits.grant, permits.share, at_once)
+    with turn.planning:
+        if permits.grant:
+            yield Executors(runtime.brake, turn, permits.grant, permits.allowance, at_once)
             return
-        grant = Grant(runtime.brake, permits.consent, permits.purse, runtime.config.budget, impact)
-        async with grant.approved(current_action(), pages, permits.depth) as share:
+        grant = Grant(runtime.brake, permits.consent, permits.budget, runtime.config.budget, impact)
+        async with grant.approved(current_action(), pages, turn.depth) as allowance:
             permits.trace.record("plan", pages=pages, seconds=grant.seconds, targets=[line.target for line in impact])
-            yield Executors(turn, grant, share, at_once)
+            yield Executors(runtime.brake, turn, grant, allowance, at_once)

@@ -62,7 +62,7 @@ class TableMaker:
 of names. Give url only if you know the list page."""
         turn = current_turn.get()
         toolbox = self._runtime.toolbox
-        sites = await context.permits.sites()
+        sites = await context.permits.addresses.sites()
         starts = [url] if url else await self._starts(context, kind, topic)
         hosts = [parse_url(start).netloc.decode() for start in starts]
         capped = count and min(count, MAX_DOCUMENTS)
@@ -120,7 +120,7 @@ of names. Give url only if you know the list page."""
         async def read(item: Link, part: Turn) -> object:
             if not await context.http.is_listed(item.url):
                 raise VoicedError(f"{item.url} is not on a listed site.")
-            part.permits.question = ""  # a row needs no passages ranked
+            part.focus = ""  # a row needs no passages ranked
             return await self._runtime.call(part, "fetch_page", url=item.url)
 
         is_cut = False

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 import anyio
 
-from voiced.brake import Token
+from voiced.brake import Activity, Token
 from voiced.errors import VoicedError
 from voiced.evidence.weighing import Certainty
 from voiced.gateway.permits import Permits
@@ -40,6 +40,9 @@ class Output:
         """A round of tool calls begins, so what was written before it was not the answer."""
         self.answer = ""
 
+    def fail(self, apology: str) -> None:
+        self.write(apology)
+
     async def finish(self) -> None:
         """Returns once the user has had all of it."""
 
@@ -67,10 +70,14 @@ def every_step(steps: list[Step]) -> list[Step]:
 @dataclass
 class Turn:
     question: str
+    focus: str  # what the passages of a page are ranked for; nothing, if it is empty
     token: Token
     permits: Permits
     output: Output
     ended: anyio.Event  # the user has finished asking; until then only the model may be called
+    planning: Activity  # a plan that this turn has started keeps its own time
+    parent: "Turn | None" = None
+    depth: int = 0  # the rounds of tool calls so far, its parents' included
     steps: list[Step] = field(default_factory=list)
     match: Certainty | None = None  # how well the pages answered, if the built-in agent looked something up
     # A sub-task shares the rest with its task.
@@ -79,6 +86,11 @@ class Turn:
     files: list[Path] = field(default_factory=list)
     finished: dict[tuple[str, str], object] = field(default_factory=dict)  # the results of reads, by call
     resumes: "Turn | None" = None  # a stopped turn whose results the user wants after all
+
+    @property
+    def users_question(self) -> str:
+        """A sub-task's own question was written by a model."""
+        return self.parent.users_question if self.parent else self.question
 
     def cite(self, page: Page) -> None:
         if all(source["url"] != page.source_url for source in self.sources):

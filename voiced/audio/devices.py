@@ -130,7 +130,7 @@ class Microphone(_Device):
     kind = "input"
     missing = "No microphone (%s). Plug one in, or check audio.input; voiced is waiting for it."
 
-    def __init__(self, settings: Audio, reference: Reference, is_resting: Callable[[], bool] = bool) -> None:
+    def __init__(self, settings: Audio, reference: Reference, is_resting: Callable[[], bool] | None = None) -> None:
         """While `is_resting`, there is nothing to hold, and frames come in batches to save wake-ups."""
         super().__init__(settings.input, settings.buffer_factor)
         self._reference = reference
@@ -155,7 +155,7 @@ class Microphone(_Device):
         self._append(block[:, 0] if block.shape[1] == 1 else block.mean(axis=1))
         while len(self._buffer) >= FRAME:
             self._batch.append((self._take(FRAME), self._reference.take()))
-        if len(self._batch) >= (_RESTING_BATCH if self._is_resting() else 1):
+        if len(self._batch) >= (_RESTING_BATCH if self._is_resting and self._is_resting() else 1):
             batch = self._batch
             self._batch = []
             # Capture never waits. Only a stuck event loop falls this far behind.

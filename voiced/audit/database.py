@@ -9,6 +9,12 @@ from typing import Any
 
 from voiced.errors import VoicedError
 
+USUAL_LOCK_WAIT_S = 5
+
+
+class LockedError(VoicedError):
+    pass
+
 
 class Database:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
@@ -21,6 +27,8 @@ class Database:
             with self.lock:
                 return self._connection.execute(statement, values).fetchall()
         except (sqlite3.Error, UnicodeError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                raise LockedError(f"Another program has locked the database {self._path}. Close it there.") from error
             raise VoicedError(f"Cannot use the database {self._path}: {error}. Check the disk's free space.") from error
 
     @contextmanager
@@ -36,15 +44,15 @@ class Database:
 
 
 @contextmanager
-def open_database(path: Path, schema: str, version: int) -> Iterator[Database]:
+def open_database(path: Path, schema: str, version: int, lock_wait_s: float = USUAL_LOCK_WAIT_S) -> Iterator[Database]:
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
-        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(path, lock_wait_s, isolation_level=None, check_same_thread=False)
         (found,) = connection.execute("PRAGMA user_version").fetchone()
         if found > version:
             raise VoicedError(f"{path} was written by a newer voiced. Upgrade, or move it away.")
-        creation = f"{schema} PRAGMA user_version = {version};" * (found == 0)
+        creation = f"{schema} PRAGMA user_version = {version};" if found == 0 else ""
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + creation)
     except (OSError, sqlite3.Error) as error:
         raise VoicedError(

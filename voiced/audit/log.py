@@ -38,8 +38,15 @@ def now() -> str:
 class AuditLog:
     """A thread does the writing, so that only `commit` ever waits for the disk."""
 
-    def __init__(self, folder: Path, keep_days: int | None, secret_values: Iterable[str]) -> None:
-        self.on_written: Callable[[Event], None] | None = None  # called on the writing thread
+    def __init__(
+        self,
+        folder: Path,
+        keep_days: int | None,
+        secret_values: Iterable[str],
+        on_written: Callable[[Event], None] | None = None,
+    ) -> None:
+        """`on_written` is called on the writing thread, and must not block."""
+        self._on_written = on_written
         self._folder = folder
         self._keep_days = keep_days
         self._redact = Redactor(secret_values)
@@ -92,10 +99,14 @@ class AuditLog:
                 if len(unwritten) == 1:
                     logger.error("%s", problem)
             if written and written.set_running_or_notify_cancel():
-                written.set_exception(problem) if problem else written.set_result(None)
+                if problem:
+                    written.set_exception(problem)
+                else:
+                    written.set_result(None)
             while unwritten and not problem:
-                if (event := unwritten.pop(0)) and self.on_written:
-                    self.on_written(event)
+                event = unwritten.pop(0)
+                if self._on_written:
+                    self._on_written(event)
 
     def _append(self, events: list[Event]) -> None:
         if (day := events[-1]["at"][:10]) != self._day:
@@ -108,7 +119,8 @@ class AuditLog:
                 if (size := file.tell()) < MAX_FILE_BYTES:
                     # A power cut can leave half a line, which must not swallow the next.
                     is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-                    lines = "\n" * is_torn + "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
+                    lines = "\n" if is_torn else ""
+                    lines += "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
                     # A lone surrogate from a page or a model comes out as its JSON escape.
                     file.write(lines.encode(errors="backslashreplace"))
                     return

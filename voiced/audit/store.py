@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from voiced.audit.database import Database, open_database
+from voiced.audit.database import USUAL_LOCK_WAIT_S, Database, open_database
 from voiced.audit.log import Event, is_running
 from voiced.errors import VoicedError
 
@@ -45,9 +45,9 @@ class Store:
         self._run = database.run
 
     def copy(self, event: Event) -> None:
-        """Takes what it keeps from an audit event. The log is the record, so a failure here stops nothing."""
+        """Takes what it keeps from an audit event."""
         if statement := _COPIES.get(event["event"]):
-            self._try(statement, event)
+            self._run(statement, event)
 
     def tidy(self, audit_folder: Path, keep_days: int | None) -> None:
         """Closes the tasks of processes that were killed, and forgets what the log has forgotten."""
@@ -88,11 +88,8 @@ class Store:
 
     def keep(self, name: str, value: float) -> None:
         """The setting holds for this run even if it cannot be written."""
-        self._try("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
-
-    def _try(self, statement: str, values: object) -> None:
         try:
-            self._run(statement, values)
+            self._run("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
         except VoicedError as error:
             logger.error("%s", error)
 
@@ -125,6 +122,6 @@ class Store:
 
 
 @contextmanager
-def open_store(state_folder: Path) -> Iterator[Store]:
-    with open_database(state_folder / "voiced.db", _SCHEMA, FORMAT_VERSION) as database:
+def open_store(state_folder: Path, lock_wait_s: float = USUAL_LOCK_WAIT_S) -> Iterator[Store]:
+    with open_database(state_folder / "voiced.db", _SCHEMA, FORMAT_VERSION, lock_wait_s) as database:
         yield Store(database)

@@ -4,8 +4,6 @@ import copy
 import itertools
 import secrets
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Protocol
 
 from voiced.audit.log import AuditLog
@@ -27,12 +25,13 @@ class Watcher(Protocol):
 
 
 class Trace:
-    def __init__(self, log: AuditLog) -> None:
-        self.id = secrets.token_hex(6)
+    def __init__(self, log: AuditLog | None, watcher: Watcher | None = None, trace_id: str | None = None) -> None:
+        """Without a log, it only keeps count."""
+        self.id = trace_id or secrets.token_hex(6)
         self.task_id = self.id
         self.departures: Counter[str] = Counter()  # requests that really left, by kind
         self.open_actions: set[OpenAction] = set()
-        self.watcher: Watcher | None = None
+        self.watcher = watcher
         self._log = log
         self._actions = itertools.count(1)
         self._subtasks = itertools.count(1)
@@ -45,21 +44,12 @@ class Trace:
         return child
 
     def record(self, event: str, **fields: object) -> None:
-        self._log.record(self._event(event, fields))
+        if self._log:
+            self._log.record(self._event(event, fields))
 
     async def commit(self, event: str, **fields: object) -> None:
-        await self._log.commit(self._event(event, fields))
-
-    @contextmanager
-    def as_task(self, text: str) -> Iterator[None]:
-        """For a command's own requests, so that `voiced log` shows them like any task's."""
-        self.record("input", text=text, source="command", early=False, resumes=None)
-        status = "stopped"
-        try:
-            yield
-            status = "done"
-        finally:
-            self.record("end", status=status, text="", error=None, files=None, sent=dict(self.departures))
+        if self._log:
+            await self._log.commit(self._event(event, fields))
 
     def next_action_id(self) -> str:
         """Unique across tasks, so that a late `voiced approve` cannot hit another task's action."""

@@ -22,7 +22,7 @@ def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait
     except NoDaemonError:
         if wait and not can_confirm:
             raise
-        report = _ask_alone(text, config_file, allow, can_confirm=can_confirm)
+        report = _ask_alone(text, config_file, allow)
     if as_json:
         print_json(report)
     else:
@@ -34,15 +34,15 @@ def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait
     return EXIT_CODES.get(report["status"], EXIT_CUT_SHORT)
 
 
-def _ask_alone(text: str, config_file: Path | None, allow: list[str], *, can_confirm: bool) -> dict[str, Any]:
-
+def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[str, Any]:
     import anyio
 
     from voiced import paths
     from voiced.assistant import open_assistant
-    from voiced.cli.alone import confirm_on_terminal
+    from voiced.cli.alone import terminal_asker
     from voiced.config_file import load_config
-    from voiced.conversation.typed import TypedQuestions
+    from voiced.control.following import following
+    from voiced.conversation.tasks import AgentTask
     from voiced.gateway.proxy import Proxies
 
     config = load_config(config_file)
@@ -53,7 +53,10 @@ def _ask_alone(text: str, config_file: Path | None, allow: list[str], *, can_con
     async def ask() -> dict[str, Any]:
         async with open_assistant(config, paths.state_folder(), Proxies.from_environment()) as assistant:
             assistant.group.start_soon(assistant.pages.warm_up)
-            questions = TypedQuestions(config, assistant.tasks, assistant.asides, assistant.tasks.stop)
-            return await questions.ask(text, allow, confirm_on_terminal if can_confirm else None, show)
+            task = assistant.typed.begin(text, terminal_asker(allow))
+            if not isinstance(task, AgentTask):
+                return task
+            async with following(assistant.core, text, task.id):
+                return await assistant.typed.report_of(task, show)
 
     return anyio.run(ask)

@@ -6,7 +6,7 @@ from typing import Any
 
 from voiced import paths
 from voiced.cli.printing import plain, print_json
-from voiced.control.client import call
+from voiced.control.client import call, call_everyone
 
 _OUTCOMES = {
     "stop": ("Nothing was running.", "Stopped."),
@@ -18,13 +18,15 @@ _OUTCOMES = {
 
 
 def send_and_print(command: str, *, as_json: bool, **fields: str | None) -> None:
-    result = call({"command": command, **fields})
+    request = {"command": command, **fields}
+    result = call_everyone(request) if command in ("stop", "pause", "resume") else call(request)
     if as_json:
         print_json(result)
     elif command in _OUTCOMES:
         print(_OUTCOMES[command][result["changed"]])
     elif command == "status":
-        print(result["state"] + f", microphone {result['microphone']}" * (result["microphone"] != "on"))
+        microphone = "" if result["microphone"] == "on" else f", microphone {result['microphone']}"
+        print(result["state"] + microphone)
         for task in result["tasks"]:
             print(plain(f"{task['trace_id']}  {task['question']}"))
             _print_steps(task["steps"], 1)

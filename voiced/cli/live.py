@@ -3,6 +3,7 @@
 import math
 
 import anyio
+from anyio.abc import TaskGroup
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
@@ -16,51 +17,54 @@ from voiced.config import Config
 from voiced.events import Cleared, Heard, HearingEvent, Onset, Spotted
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter
-from voiced.hearing.spot_files import Verdicts
-from voiced.hearing.spotter import Judgement, Spotter
+from voiced.hearing.spotter import Spotter
 
 _METER_CELLS = 20
 _METER_RANGE_DB = 70
 
 
-class _Display(Verdicts):
-    def __init__(self, console: Console, *, as_json: bool) -> None:
-        super().__init__()
-        self.level_db = -100.0
+class _Display:
+    def __init__(self, group: TaskGroup, spotter: Spotter, console: Console, *, as_json: bool) -> None:
         self.has_stopped = False
+        self.listener = Listener(group, spotter, None, self._on_event)
         self._console = console
         self._as_json = as_json
+        self._level_db = -100.0
         self._is_held = False
-        self._partial = ""
 
-    def on_finding(self, finding: Judgement) -> None:
-        self._partial = finding.partial
+    def hear(self, samples: Samples, played: Samples) -> None:
+        self._level_db = max(level_db(samples), self._level_db - 0.5)
+        self.listener.hear(samples, played)
 
-    def on_event(self, event: HearingEvent) -> bool:
+    def on_check(self, microphone_works: bool) -> None:
+        if not microphone_works:
+            self.listener.end_utterance()
+
+    def _on_event(self, event: HearingEvent) -> None:
         match event:
             case Onset() | Cleared():
                 self._is_held = isinstance(event, Onset)
             case Spotted():
                 self.has_stopped = True
                 self._show("stop", "bold red", event)
+            case Heard(stop=None, unsure=None):
+                self._show("clear", "green", None)
             case Heard(stop=None):
-                self._show("unsure" if event.unsure else "clear", "yellow" if event.unsure else "green", event.unsure)
-        return False
+                self._show("unsure", "yellow", event.unsure)
 
     def meter(self) -> Text:
-        cells = max(0, min(_METER_CELLS, round((1 + self.level_db / _METER_RANGE_DB) * _METER_CELLS)))
+        cells = max(0, min(_METER_CELLS, round((1 + self._level_db / _METER_RANGE_DB) * _METER_CELLS)))
         bar = "█" * cells + "·" * (_METER_CELLS - cells)
-        return Text(
-            f"{bar} {self.level_db:4.0f} dB  {'held' if self._is_held else 'open'}  {self._partial * self._is_held}"
-        )
+        gate = f"held  {self.listener.partial}" if self._is_held else "open"
+        return Text(f"{bar} {self._level_db:4.0f} dB  {gate}")
 
     def _show(self, verdict: str, style: str, spotted: Spotted | None) -> None:
         if self._as_json:
-            print_json({"verdict": verdict, "partial": self._partial, **(place(spotted) if spotted else {})})
+            print_json({"verdict": verdict, "partial": self.listener.partial, **(place(spotted) if spotted else {})})
         else:
             self._console.print(
                 Text.assemble(
-                    (f"{verdict:<7}", style), f"{spotted.phrase}  " if spotted else "", (self._partial, "dim")
+                    (f"{verdict:<7}", style), f"{spotted.phrase}  " if spotted else "", (self.listener.partial, "dim")
                 )
             )
 
@@ -73,14 +77,11 @@ def spot_live(config: Config, *, as_json: bool, within_s: float | None = None) -
 
 async def _listen(config: Config, spotter: Spotter, as_json: bool, within_s: float | None) -> bool:
     console = Console(stderr=as_json)
-    display = _Display(console, as_json=as_json)
     async with anyio.create_task_group() as group:
-        listener = Listener(group, spotter, None, display)
-        listener.on_finding = display.on_finding
+        display = _Display(group, spotter, console, as_json=as_json)
 
         def hear(samples: Samples, played: Samples) -> None:
-            display.level_db = max(level_db(samples), display.level_db - 0.5)
-            listener.hear(samples, played)
+            display.hear(samples, played)
             if within_s and display.has_stopped:
                 group.cancel_scope.cancel()
 
@@ -91,5 +92,5 @@ async def _listen(config: Config, spotter: Spotter, as_json: bool, within_s: flo
         ):
             microphone = Microphone(config.audio, Reference())
             group.start_soon(microphone.deliver, hear)
-            await keep_open(microphone, None, lambda works: None if works else listener.end_utterance())
+            await keep_open(microphone, None, display.on_check)
     return display.has_stopped

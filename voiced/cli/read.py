@@ -9,11 +9,14 @@ from pathlib import Path
 
 from voiced import paths
 from voiced.audit.log import now
+from voiced.cli.ask import EXIT_CUT_SHORT
 from voiced.cli.printing import plain, print_json
-from voiced.errors import VoicedError
+from voiced.errors import StoppedError, VoicedError
 from voiced.reading.document import Document
 from voiced.reading.limits import FILE_BYTES
 from voiced.tools.library import open_library
+
+_TITLE_CHARS = 500
 
 _Read = tuple[Document, str, str] | VoicedError  # with its address, and when it was fetched
 
@@ -28,7 +31,7 @@ def read_all(sources: list[str], config_file: Path | None, *, keep: bool, as_jso
                     plain(f"voiced: {result}" if source in str(result) else f"voiced: {source}: {result}"),
                     file=sys.stderr,
                 )
-                code = 1
+                code = max(code, EXIT_CUT_SHORT if isinstance(result, StoppedError) else 1)
                 continue
             document, url, fetched_at = result
             if library:
@@ -77,11 +80,12 @@ def _fetch(addresses: list[str], config_file: Path | None) -> dict[str, _Read]:
 
     config = load_config(config_file)
     config = config.model_copy(update={"sites": SiteList(config.sites).with_addresses(addresses).sites})
-    results = call_tools(config, "voiced read", [("fetch_page", {"url": url}) for url in addresses], approved=addresses)
+    title = f"voiced read {' '.join(addresses)}"[:_TITLE_CHARS]
+    results = call_tools(config, title, [("fetch_page", {"url": url}) for url in addresses], approved=addresses)
     return {
         url: (call.result.document, call.result.source_url, call.result.fetched_at)
         if isinstance(call.result, Page)
-        else call.error or VoicedError("It was not read.")
+        else call.error or StoppedError("Stopped before it was read.")
         for url, call in zip(addresses, results, strict=True)
     }
 
@@ -95,6 +99,7 @@ def _as_text(document: Document, url: str) -> str:
         "",
         *(f"{item.date or '':<10}  {item.title}  {item.url}" for item in document.items),
     ]
-    lines += [document.text] * (not document.items)
+    if not document.items:
+        lines.append(document.text)
     lines += [f"attachment: {link.title}  {link.url}" for link in document.attachments]
     return "\n".join([*lines, *([f"next page: {document.next_page}"] if document.next_page else []), ""])

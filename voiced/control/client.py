@@ -6,17 +6,52 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from voiced.control.wire import socket_path
+from voiced.control.wire import follower_paths, socket_path
 from voiced.errors import NoDaemonError, VoicedError
 
+ShowCard = Callable[[dict[str, Any]], bool]  # returns whether a line typed on the terminal may answer the card
 
-def call(request: dict[str, Any], show_card: Callable[[dict[str, Any]], bool] | None = None) -> dict[str, Any]:
-    """`show_card` returns whether a line typed on the terminal may answer the card."""
-    with socket.socket(socket.AF_UNIX) as connection:
+_FOLLOWER_PATIENCE_S = 1
+
+
+def call_everyone(request: dict[str, Any]) -> dict[str, Any]:
+    """For stop, pause and resume, which also concern the commands that work by themselves."""
+    try:
+        result = call(request)
+    except NoDaemonError:
+        if results := _call_followers(request):
+            return max(results, key=lambda result: result["changed"])
+        raise
+    # The daemon passes its own pause on. These two also reach a command that has not found the daemon yet.
+    if request["command"] != "pause" and any(result["changed"] for result in _call_followers(request)):
+        result["changed"] = True
+    return result
+
+
+def _call_followers(request: dict[str, Any]) -> list[dict[str, Any]]:
+    results = []
+    for path in follower_paths():
         try:
-            connection.connect(str(socket_path()))
+            results.append(call(request, path=path, timeout_s=_FOLLOWER_PATIENCE_S))
+        except NoDaemonError as error:
+            if isinstance(error.__cause__, ConnectionRefusedError):
+                path.unlink(missing_ok=True)  # its process was killed
+        # It has just ended; or it is suspended, and finds the request when it wakes.
+        except (VoicedError, TimeoutError):
+            continue
+    return results
+
+
+def call(
+    request: dict[str, Any], show_card: ShowCard | None = None, path: Path | None = None, timeout_s: float | None = None
+) -> dict[str, Any]:
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(timeout_s)
+        try:
+            connection.connect(str(path or socket_path()))
         except OSError as error:
             raise NoDaemonError(
                 "voiced is not running. Start it with `voiced run`, or `systemctl --user start voiced`."

@@ -1,6 +1,5 @@
-"""What the commands and the panel can do and see. Both come through here, to the same brake as the voice."""
+"""What the commands and the panel can do and see. Both come through here, to the same turn as the voice."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -8,17 +7,23 @@ from pydantic import BaseModel, Field
 
 from voiced.agent.turn import Step
 from voiced.brake import Stop
-from voiced.conversation.conversation import Conversation
-from voiced.conversation.ears import Ears
-from voiced.conversation.tasks import Task, Tasks
-from voiced.conversation.typed import MAX_QUESTION_CHARS
+from voiced.conversation.askers import PanelAsker
+from voiced.conversation.settings import Settings
+from voiced.conversation.spoken import SpokenConversation
+from voiced.conversation.tasks import AgentTask, TaskQueue
+from voiced.conversation.typed import MAX_QUESTION_CHARS, Report, TypedConversation
+from voiced.core.audio_input import AudioInput
+from voiced.core.core import Core
+from voiced.core.task import Task
 from voiced.errors import VoicedError
 from voiced.gateway.approvals import Answer, Approvals, Decision, Scope
+
+Origin = Literal["command", "panel"]
 
 
 class Request(BaseModel):
     command: Literal[
-        "ask", "stop", "pause", "resume", "mute", "unmute", "say", "status", "approvals", "answer", "panel"
+        "ask", "stop", "pause", "resume", "mute", "unmute", "say", "status", "approvals", "answer", "panel", "follow"
     ]
     target: Annotated[str, Field(min_length=1)] | None = None  # a task's or an action's id
     text: str = ""
@@ -33,75 +38,108 @@ class Request(BaseModel):
 
 
 class Controls:
-    def __init__(self, conversation: Conversation, tasks: Tasks, approvals: Approvals, ears: Ears) -> None:
-        self.panel_addresses: list[str] = []
-        self._conversation = conversation
+    def __init__(
+        self,
+        core: Core,
+        tasks: TaskQueue,
+        typed: TypedConversation,
+        spoken: SpokenConversation,
+        approvals: Approvals,
+        audio: AudioInput,
+        settings: Settings,
+    ) -> None:
+        self.core = core
+        self.typed = typed
+        self.spoken = spoken
         self._tasks = tasks
         self._approvals = approvals
-        self._ears = ears
+        self._audio = audio
+        self._settings = settings
 
-    def run(self, request: Request, channel: Literal["command", "panel"]) -> dict[str, Any]:
-        """Everything but `ask`. Nothing here waits."""
-        conversation = self._conversation
-        target = request.target
-        if request.command == "panel":
-            return {"addresses": self.panel_addresses}
+    def run(self, request: Request, origin: Origin) -> dict[str, Any]:
+        """Every command that needs no waiting."""
         if request.command == "approvals":
             return {"pending": self._pending()}
         if request.command == "answer":
-            flags = request.into_library, request.may_hold_personal_data
-            return asdict(
-                self._approvals.answer(
-                    target,
-                    Answer(request.decision, channel, request.scope, request.reason, *flags),
-                    request.confirmation,
-                )
+            answer = Answer(
+                request.decision,
+                origin,
+                request.scope,
+                request.reason,
+                request.into_library,
+                request.may_hold_personal_data,
             )
-        moves: dict[str, Callable[[], bool]] = {
-            "stop": lambda: self._stop(target, Stop(channel)),
-            "pause": conversation.pause,
-            "resume": conversation.resume,
-            "mute": lambda: self._ears.mute(True),
-            "unmute": lambda: self._ears.mute(False),
-            "say": lambda: self._say(request.text),
-        }
-        return {"changed": request.command in moves and moves[request.command](), **self.status()}
+            return asdict(self._approvals.answer(request.target, answer, request.confirmation))
+        return {"changed": self._move(request, origin), **self.status()}
+
+    def ask_from_panel(self, text: str) -> Report:
+        """The page shows the answer as part of the daemon's state, so it is not waited for here."""
+        task = self.typed.begin(text, PanelAsker(self.core.brake))
+        return {"status": "running", "trace_id": task.id} if isinstance(task, AgentTask) else task
 
     def status(self) -> dict[str, Any]:
-        ears = self._ears
+        audio = self._audio
         last = self._tasks.last_ended
         return {
-            "state": self._conversation.state,
-            "microphone": "muted" if ears.is_muted else "on" if ears.works else "missing",
-            "hearing": ears.is_hearing,
-            "speaking": self._conversation.is_speaking,
-            "tasks": list(map(_described, self._tasks.live)),
+            "state": self.core.state,
+            "microphone": "muted" if audio.is_muted else "on" if audio.works else "missing",
+            "hearing": not audio.listener.is_idle,
+            "speaking": self.spoken.is_speaking,
+            "tasks": list(map(_described, self.core.tasks.live)),
             "last": last and {**_described(last), **last.report()},
             "pending": self._pending(),
         }
 
     def hearing(self) -> dict[str, Any]:
-        return {"level_db": self._ears.level_db, "partial": self._ears.partial}
+        listener = self._audio.listener
+        return {"level_db": self._audio.level_db, "partial": "" if listener.is_idle else listener.partial}
 
     def _pending(self) -> list[dict[str, Any]]:
         return [{**asdict(one.card), "deferred": one.is_deferred} for one in self._approvals.waiting]
 
-    def _stop(self, task_id: str | None, stop: Stop) -> bool:
-        if task_id is None:
-            was_speaking = self._conversation.is_speaking
-            return self._conversation.stop(stop) or was_speaking
+    def _move(self, request: Request, origin: Origin) -> bool:
+        """Returns whether there was anything to change."""
+        has_task = bool(self.core.tasks.live)
+        match request.command:
+            case "stop" if request.target:
+                self._stop_one(request.target)
+                return True
+            case "stop":
+                was_speaking = self.spoken.is_speaking
+                self.core.stop(Stop(origin))
+                return has_task or was_speaking
+            case "pause":
+                self.core.pause()
+                return has_task
+            case "resume":
+                was_paused = self.core.state == "paused"
+                self.core.resume()
+                return was_paused
+            case "mute" | "unmute":
+                return self._mute(request.command == "mute")
+            case "say":
+                self._say(request.text)
+                return True
+        return False
+
+    def _stop_one(self, task_id: str) -> None:
         if not self._tasks.stop_by_id(task_id):
             raise VoicedError(f"No task {task_id} is running. `voiced status` lists them, and `voiced stop` stops all.")
-        return True
 
-    def _say(self, text: str) -> bool:
+    def _mute(self, is_muted: bool) -> bool:
+        was_muted = self._audio.is_muted
+        self._settings["muted"] = is_muted
+        self._audio.mute(is_muted)
+        return was_muted != is_muted
+
+    def _say(self, text: str) -> None:
         if not text.strip() or len(text) > MAX_QUESTION_CHARS:
             raise VoicedError(f"The text must have 1 to {MAX_QUESTION_CHARS} characters.")
-        self._conversation.announce(text)
-        return True
+        self.spoken.announce(text)
 
 
 def _described(task: Task) -> dict[str, Any]:
+    leaving = [action for action in task.trace.open_actions if action.level not in (None, "S0")]
     requests = [
         {
             "action_id": action.id,
@@ -109,16 +147,16 @@ def _described(task: Task) -> dict[str, Any]:
             "sent": action.sent,
             "target": action.details.get("url") or action.details.get("tool"),
         }
-        for action in task.trace.open_actions
-        if action.level not in (None, "S0")
+        for action in sorted(leaving, key=lambda action: int(action.id.rpartition(".")[2]))
     ]
+    turn = task.turn if isinstance(task, AgentTask) else None
     return {
-        "trace_id": task.trace.id,
-        "question": task.turn.question,
-        "answer": task.output.answer,
-        "steps": list(map(_branch, task.turn.steps)),
-        "requests": sorted(requests, key=lambda request: int(str(request["action_id"]).rpartition(".")[2])),
-        "sources": task.turn.sources,
+        "trace_id": task.id,
+        "question": turn.question if turn else task.title,
+        "answer": turn.output.answer if turn else "",
+        "steps": list(map(_branch, turn.steps)) if turn else [],
+        "requests": requests,
+        "sources": turn.sources if turn else [],
     }
 
 

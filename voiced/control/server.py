@@ -1,128 +1,130 @@
-"""Serves the local API on a socket that only its user can open."""
+"""Serves the local API. It stays up while the daemon behind it starts or reloads, and requests wait for that."""
 
-import json
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
 
 import anyio
-import filelock
-from anyio.abc import SocketListener, SocketStream
-from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import BaseModel, ValidationError
 
-from voiced import paths
+from voiced.brake import Token
 from voiced.control.controls import Controls, Request
-from voiced.control.wire import MAX_MESSAGE_BYTES, socket_path
-from voiced.conversation.typed import TypedQuestions, typed_answer
+from voiced.control.leading import lead
+from voiced.control.sockets import HANG_UPS, Peer
+from voiced.conversation.askers import TerminalAsker, typed_answer
+from voiced.conversation.typed import Report, plain_report
 from voiced.errors import VoicedError
 from voiced.gateway.approvals import Answer, Card
 
-_HANG_UPS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound)
+_WHILE_STARTING = {
+    "state": "idle",
+    "microphone": "missing",
+    "hearing": False,
+    "speaking": False,
+    "tasks": [],
+    "last": None,
+    "pending": [],
+}
 
 
-class _Typed(BaseModel):
+class _CardAnswer(BaseModel):
     action_id: str
     confirmation: int
     text: str
 
 
-@contextmanager
-def only_daemon() -> Iterator[None]:
-    folder = paths.state_folder()
-    lock = filelock.FileLock(folder / "daemon.lock", blocking=False)
-    try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise VoicedError("voiced is already running. `voiced status` shows what it is doing.") from None
-    except OSError as error:
-        raise VoicedError(
-            f"Cannot write to {folder}: {error.strerror}. Set XDG_STATE_HOME to a writable folder."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-@asynccontextmanager
-async def listen() -> AsyncIterator[SocketListener]:
-    path = socket_path()
-    try:
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        listener = await anyio.create_unix_listener(path, mode=0o600)
-    except OSError as error:
-        raise VoicedError(f"Cannot open the control socket {path}: {error}. Check XDG_STATE_HOME.") from error
-    try:
-        async with listener:
-            yield listener
-    finally:
-        path.unlink(missing_ok=True)
+@dataclass(frozen=True)
+class Served:
+    controls: Controls
+    panel_addresses: list[str]
 
 
 class Server:
-    def __init__(self, controls: Controls, questions: TypedQuestions) -> None:
-        self._controls = controls
-        self._questions = questions
+    def __init__(self) -> None:
+        self._served: Served | None = None
+        self._is_up = anyio.Event()
+        self._waiting_questions: set[Token] = set()
 
-    async def serve(self, stream: SocketStream) -> None:
-        lines = BufferedByteReceiveStream(stream)
-        async with stream:
-            with suppress(*_HANG_UPS):
-                try:
-                    request = Request.model_validate_json(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
-                except ValidationError as invalid:
-                    await _send(stream, {"refused": f"Not a request: {invalid.errors()[0]['msg']}."})
-                    return
-                if request.command == "ask":
-                    await self._ask(request, stream, lines)
-                else:
-                    try:
-                        await _send(stream, {"result": self._controls.run(request, "command")})
-                    except VoicedError as error:
-                        await _send(stream, {"refused": str(error)})
+    @contextmanager
+    def offering(self, served: Served) -> Iterator[None]:
+        self._served = served
+        self._is_up.set()
+        try:
+            yield
+        finally:
+            self._served = None
+            self._is_up = anyio.Event()
 
-    async def _ask(self, request: Request, stream: SocketStream, lines: BufferedByteReceiveStream) -> None:
-        send_answer, answers = anyio.create_memory_object_stream[bytes](1)
+    async def serve(self, peer: Peer) -> None:
+        try:
+            request = Request.model_validate_json(await peer.receive())
+        except ValidationError as invalid:
+            await peer.send({"refused": f"Not a request: {invalid.errors()[0]['msg']}."})
+            return
+        if request.command == "follow":
+            await lead((await self._once_up()).controls, peer, request)
+        elif request.command == "ask":
+            await self._serve_question(request, peer)
+        else:
+            try:
+                await peer.send({"result": await self._run(request)})
+            except VoicedError as error:
+                await peer.send({"refused": str(error)})
+
+    async def _once_up(self) -> Served:
+        while self._served is None:
+            await self._is_up.wait()
+        return self._served
+
+    async def _run(self, request: Request) -> Report:
+        if request.command == "stop" and request.target is None:
+            had_questions = bool(self._waiting_questions)
+            for token in self._waiting_questions:
+                token.cancel()
+            if self._served is None:
+                return {"changed": had_questions, **_WHILE_STARTING}
+        served = await self._once_up()
+        if request.command == "panel":
+            return {"addresses": served.panel_addresses}
+        return served.controls.run(request, "command")
+
+    async def _serve_question(self, request: Request, peer: Peer) -> None:
+        send_line, lines = anyio.create_memory_object_stream[bytes](1)
 
         async def confirm(card: Card) -> Answer:
-            with suppress(*_HANG_UPS):
-                await _send(stream, {"confirm": asdict(card)})
+            await peer.send({"confirm": asdict(card)})
             while True:
                 # A line typed for a card that was answered another way must not answer this one.
                 with suppress(ValidationError):
-                    typed = _Typed.model_validate_json(await answers.receive())
+                    typed = _CardAnswer.model_validate_json(await lines.receive())
                     if (typed.action_id, typed.confirmation) == (card.action_id, card.confirmation):
                         return typed_answer(typed.text)
 
-        async def show(line: str) -> None:
-            with suppress(*_HANG_UPS):
-                await _send(stream, {"progress": line})
-
         async def read_until_hang_up() -> None:
-            with suppress(*_HANG_UPS):
+            with suppress(*HANG_UPS):
                 while True:
-                    await send_answer.send(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
+                    await send_line.send(await peer.receive())
             # Ctrl-C in the client stops its task.
             group.cancel_scope.cancel()
 
-        with send_answer, answers:
+        with send_line, lines:
             async with anyio.create_task_group() as group:
                 group.start_soon(read_until_hang_up)
                 try:
-                    reply: dict[str, Any] = {
-                        "result": await self._questions.ask(
-                            request.text, request.allow, confirm if request.can_confirm else None, show
-                        )
-                    }
+                    asker = TerminalAsker(request.allow, confirm if request.can_confirm else None)
+                    await peer.send({"result": await self._ask(request.text, asker, peer)})
                 except VoicedError as error:
-                    reply = {"refused": str(error)}
-                with suppress(*_HANG_UPS):
-                    await _send(stream, reply)
+                    await peer.send({"refused": str(error)})
                 group.cancel_scope.cancel()
 
-
-async def _send(stream: SocketStream, message: dict[str, Any]) -> None:
-    await stream.send(json.dumps(message).encode() + b"\n")
+    async def _ask(self, text: str, asker: TerminalAsker, peer: Peer) -> Report:
+        token = Token()
+        self._waiting_questions.add(token)
+        try:
+            with token.scope():
+                served = await self._once_up()
+        finally:
+            self._waiting_questions.remove(token)
+        if token.cancelled:
+            return plain_report("", "stopped")
+        return await served.controls.typed.ask(text, asker, lambda line: peer.send({"progress": line}))

@@ -15,3 +15,13 @@ def socket_path() -> Path:
     if len(bytes(path)) <= _MAX_SOCKET_PATH:
         return path
     return paths.runtime_folder() / f"{hashlib.sha256(bytes(path)).hexdigest()[:12]}.sock"
+
+
+def follower_path(process_id: int) -> Path:
+    """The socket of a command that works by itself."""
+    return socket_path().with_suffix(f".{process_id}")
+
+
+def follower_paths() -> list[Path]:
+    daemon = socket_path()
+    return sorted(daemon.parent.glob(f"{daemon.stem}.[0-9]*"))

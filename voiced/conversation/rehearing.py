@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError
 from voiced.audio.samples import to_wav
 from voiced.audit.trace import Trace
 from voiced.config import Config
-from voiced.conversation.routing import Router
 from voiced.errors import FetchError
 from voiced.gateway.own_servers import OwnServer
+from voiced.turns.routing import Router
 
 _MAX_CHARS = 1000
 

@@ -1,10 +1,9 @@
-"""Runs one task at a time, and records how each ended."""
+"""Runs the agent's tasks one at a time, and records how each ended."""
 
-import functools
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
@@ -12,75 +11,70 @@ from anyio.abc import TaskGroup
 from voiced.agent.supervisor import Supervisor
 from voiced.agent.turn import Agent, Output, Turn, TurnError, every_step
 from voiced.audit.trace import Trace
-from voiced.brake import Brake, Reason, Stop
+from voiced.brake import Activity, Stop
 from voiced.conversation.outputs import SpokenOutput
+from voiced.core.core import Core
+from voiced.core.task import Status, Task
 from voiced.errors import VoicedError, first_cause
 from voiced.gateway.approvals import Asker
+from voiced.gateway.consent import Consent
 from voiced.gateway.permits import Permits
-from voiced.language import Lines
 from voiced.speech.voice import Speech, Voice
+from voiced.turns.effects import Confirm, Effect
+from voiced.turns.inputs import TaskAnswering, TaskBegan, TaskEnded
 
 MAX_WAITING = 8
-RESUME_WITHIN_S = 30
 
-Status = Literal["done", "needs_approval", "failed", "stopped", "replaced", "abandoned"]
-
-Rehear = Callable[[Trace], Awaitable[str | None]]
+Rehear = Callable[[Trace], Awaitable[str | None]]  # gives a better transcript of the question
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class Task:
+@dataclass(eq=False, kw_only=True)
+class AgentTask(Task):
     turn: Turn
-    output: Output
-    rehear: Rehear | None = None  # gives a better transcript of the question
-    status: Status | None = None
+    rehear: Rehear | None = None
     error: str | None = None
     done: anyio.Event = field(default_factory=anyio.Event)
 
     @property
-    def trace(self) -> Trace:
-        return self.turn.permits.trace
-
-    @property
-    def is_spoken(self) -> bool:
-        return isinstance(self.output, SpokenOutput)
-
-    def cancel(self, status: Status) -> None:
-        self.status = self.status or status
-        self.turn.token.cancel()
+    def output(self) -> Output:
+        return self.turn.output
 
     def report(self) -> dict[str, Any]:
-        report = {"status": self.status, "answer": self.output.delivered.strip(), "trace_id": self.trace.id}
-        extras = {"files": list(map(str, self.turn.files)), "error": self.error}
-        extras |= {"match": self.turn.match, "advice": " ".join(self.turn.advice)}
+        report = {"status": self.status, "answer": self.output.delivered.strip(), "trace_id": self.id}
+        extras = {
+            "files": list(map(str, self.turn.files)),
+            "error": self.error,
+            "match": self.turn.match,
+            "advice": " ".join(self.turn.advice),
+        }
         return {**report, "sources": self.turn.sources, **{name: value for name, value in extras.items() if value}}
 
 
-class Tasks:
+class TaskQueue:
     def __init__(
-        self, group: TaskGroup, brake: Brake, permits_for: Callable[[Asker], Permits], agent: Agent, lines: Lines
+        self,
+        group: TaskGroup,
+        core: Core,
+        permits_for: Callable[[Trace, Asker], Permits],
+        agent: Agent,
+        on_end: Callable[[AgentTask], None] | None,
     ) -> None:
-        self.last_ended: Task | None = None
-        self.on_end: Callable[[Task], None] | None = None
-        self.on_failure: Callable[[Task], None] | None = None
-        self.permits_for = permits_for
-        self.halt: Callable[[Stop], object] = self.stop  # how the supervisor pulls the brake
+        self.last_ended: AgentTask | None = None
         self._group = group
-        self._brake = brake
+        self._core = core
+        self._permits_for = permits_for
         self._agent = agent
-        self._lines = lines
-        self._last_stopped: tuple[float, Turn] | None = None
-        self._queue: list[Task] = []
-        self._reasons = brake.reasons
-        self._onset_at = 0.0
-        brake.watch(self._record_brake)
+        self._on_end = on_end
+        self._lines = core.config.locale.lines
+        self._queue: list[AgentTask] = []
+        core.turn.subscribe(self._perform)
 
     @property
-    def live(self) -> list[Task]:
+    def live(self) -> list[AgentTask]:
         """The running task, then those that wait."""
-        return [task for task in self._queue if not task.turn.token.cancelled]
+        return [task for task in self._queue if task.status is None]
 
     def submit(
         self,
@@ -91,89 +85,101 @@ class Tasks:
         is_early: bool = False,
         resumes: Turn | None = None,
         rehear: Rehear | None = None,
-    ) -> Task:
-        """With a voice, the answer is spoken. An early task may only ask the model until its `turn.ended` is set."""
+    ) -> AgentTask:
+        """With a voice, the answer is spoken. An early task may only ask the model until it is confirmed."""
         if len(self.live) > MAX_WAITING:
             raise VoicedError(f"{MAX_WAITING} questions are already waiting. Ask again when some are answered.")
-        token = self._brake.token()
-        permits = self.permits_for(asker)
-        output = SpokenOutput(voice, token, permits.trace, self._lines.looking) if voice else Output()
-        task = Task(Turn(question, token, permits, output, anyio.Event()), output, rehear)
-        permits.take_question(question)
-        task.trace.watcher = Supervisor(functools.partial(self._halt, task))
-        source = "voice" if voice else "text"
-        resumed = resumes and resumes.permits.trace.id
-        task.trace.record("input", text=question, source=source, early=is_early, resumes=resumed)
-        task.turn.resumes = resumes
-        self._last_stopped = None
-        task.turn.finished.update(resumes.finished if resumes else {})
+        task = self._new_task(question, asker, voice, resumes, rehear)
+        task.trace.record(
+            "input",
+            text=question,
+            source="voice" if voice else "text",
+            early=is_early,
+            resumes=resumes and resumes.permits.trace.id,
+        )
         if not is_early:
             task.turn.ended.set()
         self._group.start_soon(self._run, task, tuple(self._queue))
         self._queue.append(task)
+        began = TaskBegan(task.id, voice is not None, is_queued=True, early_request=question if is_early else None)
+        self._core.tasks.begin(task, began)
         return task
 
-    def take_up_again(self, asker: Asker, voice: Voice | None = None) -> Task | None:
-        """Starts the task that was just stopped anew, with what it had fetched."""
-        stopped_at, turn = self._last_stopped or (0, None)
-        if turn is None or self.live or anyio.current_time() > stopped_at + RESUME_WITHIN_S:
-            return None
+    def restart(self, task_id: str, asker: Asker, voice: Voice | None = None) -> AgentTask:
+        """Starts a stopped task anew, with what it had fetched."""
+        turn = self._known(task_id).turn
         turn.resumes = None
         return self.submit(turn.question, asker, voice, resumes=turn)
 
-    def stop(self, stop: Stop) -> list[Task]:
-        """Pulls the brake. Returns the tasks that it ended."""
-        stopped = self.live
-        is_spotted = stop.phrase and Reason.VOICE in self._brake.reasons
-        self._brake.stop()
-        after_onset_ms = round(1000 * (anyio.current_time() - self._onset_at)) if is_spotted else None
-        for task in stopped:
-            task.status = "stopped"
-            task.trace.record("stop", **asdict(stop), after_onset_ms=after_onset_ms)
-        if stopped and stopped[0].turn.ended.is_set():
-            self._last_stopped = anyio.current_time(), stopped[0].turn
-        return stopped
-
-    def stop_one(self, task: Task) -> None:
-        task.trace.record("stop", **asdict(Stop("command")), after_onset_ms=None)
-        task.cancel("stopped")
-
     def stop_by_id(self, task_id: str) -> bool:
         """Ends one task, or one sub-task with its own sub-tasks, and nothing else."""
-        for task in self.live:
-            if task.trace.id.startswith(task_id):
-                self.stop_one(task)
+        for task in self._core.tasks.live:
+            if task.id.startswith(task_id):
+                self._core.tasks.stop_one(task, Stop("command"))
                 return True
-            for step in every_step(task.turn.steps):
-                if step.task_id == task_id and step.status in ("waiting", "running"):
-                    step.token.cancel()
-                    return True
+        for step in (step for task in self.live for step in every_step(task.turn.steps)):
+            if step.task_id == task_id and step.status in ("waiting", "running"):
+                step.token.cancel()
+                return True
         return False
 
-    def _halt(self, task: Task, rule: str) -> None:
-        if not task.turn.token.cancelled:
-            task.error = self._lines.halted[rule]
-            self.halt(Stop("supervisor", reason=task.error))
+    def _perform(self, effect: Effect) -> None:
+        if isinstance(effect, Confirm):
+            self._known(effect.task).turn.ended.set()
 
-    async def _run(self, task: Task, ahead: tuple[Task, ...]) -> None:
+    def _known(self, task_id: str) -> AgentTask:
+        task = self._core.tasks[task_id]
+        assert isinstance(task, AgentTask)
+        return task
+
+    def _new_task(
+        self, question: str, asker: Asker, voice: Voice | None, resumes: Turn | None, rehear: Rehear | None
+    ) -> AgentTask:
+        def halt(rule: str) -> None:
+            if task.status is None:
+                task.error = self._lines.halted[rule]
+                self._core.stop(Stop("supervisor", reason=task.error))
+
+        def note_answering(is_on: bool) -> None:
+            self._core.turn.send(TaskAnswering(task.id, is_on))
+
+        token = self._core.brake.token()
+        trace = Trace(self._core.log, Supervisor(halt))
+        permits = self._permits_for(trace, asker)
+        permits.addresses.note_question(question)
+        output = SpokenOutput(voice, token, trace, self._lines.looking, note_answering) if voice else Output()
+        turn = Turn(
+            question,
+            focus=question,
+            token=token,
+            permits=permits,
+            output=output,
+            ended=anyio.Event(),
+            planning=Activity(self._core.brake),
+            finished=dict(resumes.finished) if resumes else {},
+            resumes=resumes,
+        )
+        task = AgentTask(question, trace, token, turn=turn, rehear=rehear)
+        return task
+
+    async def _run(self, task: AgentTask, ahead: tuple[AgentTask, ...]) -> None:
         try:
-            with task.turn.token.scope():
+            with task.token.scope():
                 for earlier in ahead:
                     await earlier.done.wait()
                 async with anyio.create_task_group() as group:
                     if isinstance(task.output, SpokenOutput):
                         group.start_soon(_speak, task.turn, task.output.speech)
                     await self._answer(task)
-                task.status = (
-                    "failed" if task.error else "needs_approval" if task.turn.permits.consent.unasked else "done"
-                )
+                task.status = task.status or _outcome(task)
         finally:
             self._close(task)
 
-    async def _answer(self, task: Task) -> None:
+    async def _answer(self, task: AgentTask) -> None:
         try:
             if task.rehear and (better := await task.rehear(task.trace)):
-                task.turn.question = task.turn.permits.question = better
+                task.turn.question = better
+                task.turn.focus = better
                 task.trace.record("transcript", text=better)
             await self._agent.answer(task.turn)
             return
@@ -181,52 +187,53 @@ class Tasks:
         except Exception as caught:
             logger.debug("The task failed.", exc_info=True)
             error = first_cause(caught)
-            task.error = (
-                str(error) if isinstance(error, VoicedError) else f"Unexpected fault: {error!r}. Please report it."
-            )
-            spoken = error.spoken if isinstance(error, TurnError) else self._lines.failed
-        if self.on_failure:
-            self.on_failure(task)
-        task.output.write(spoken)
+            is_foreseen = isinstance(error, VoicedError)
+            task.error = str(error) if is_foreseen else f"Unexpected fault: {error!r}. Please report it."
+            apology = error.spoken if isinstance(error, TurnError) else self._lines.failed
+        task.output.fail(apology)
         await task.output.finish()
 
-    def _close(self, task: Task) -> None:
+    def _close(self, task: AgentTask) -> None:
         task.status = task.status or "stopped"
+        consent = task.turn.permits.consent
         if task.status == "needs_approval":
-            cards = task.turn.permits.consent.unasked
-            options = dict.fromkeys(
-                "--wait" if card.level == "S3" else f"--allow {host}" for card in cards for host in card.host.split()
-            )
-            task.error = f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
-        task.turn.permits.consent.close()
+            task.error = _why_unapproved(consent)
+        consent.close()
         report = task.report()
+        spoken = task.output if isinstance(task.output, SpokenOutput) else None
         task.trace.record(
             "end",
             status=task.status,
             text=report["answer"],
             error=task.error,
             files=report.get("files"),
-            speech=task.output.sounded if isinstance(task.output, SpokenOutput) else None,
+            speech=spoken and spoken.sounded,
             sent=dict(task.trace.departures),
         )
         self._queue.remove(task)
-        if not self.live:
-            self._brake.clear(Reason.PAUSE, Reason.UNSURE, Reason.DEAF)
-        self.last_ended = self.last_ended if task.status == "abandoned" else task
+        if task.status != "abandoned":
+            self.last_ended = task
         task.done.set()
-        if self.on_end:
-            self.on_end(task)
+        was_spoken_whole = spoken and not task.token.cancelled
+        self._core.turn.send(TaskEnded(task.id, task.output.answer if was_spoken_whole else None))
+        if self._on_end:
+            self._on_end(task)
 
-    def _record_brake(self) -> None:
-        before = self._reasons
-        self._reasons = self._brake.reasons
-        if Reason.VOICE in self._reasons - before:
-            self._onset_at = anyio.current_time()
-        for task in self.live[:1]:
-            for reason in self._reasons - before:
-                task.trace.record("hold" if reason is Reason.VOICE else "pause", reason=reason)
-            for reason in before - self._reasons:
-                task.trace.record("release" if reason is Reason.VOICE else "resume", reason=reason)
+
+def _outcome(task: AgentTask) -> Status:
+    consent = task.turn.permits.consent
+    if task.error:
+        return "failed"
+    return "needs_approval" if consent.unasked or consent.timed_out else "done"
+
+
+def _why_unapproved(consent: Consent) -> str:
+    if not consent.unasked:
+        return f"The approval for {consent.timed_out[0].host} timed out. Ask again, and answer it."
+    options = dict.fromkeys(
+        "--wait" if card.level == "S3" else f"--allow {host}" for card in consent.unasked for host in card.host.split()
+    )
+    return f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
 
 
 async def _speak(turn: Turn, speech: Speech) -> None:

@@ -1,123 +1,105 @@
-"""A typed question takes the same path as a spoken one, and comes back as a report."""
+"""The keyboard's side of the turn. Typed words take the same path as spoken ones, and come back as a report."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import anyio
 
 from voiced.agent.wording import progress
 from voiced.brake import Stop
-from voiced.config import Config
-from voiced.conversation.asides import ASIDES, Asides
-from voiced.conversation.routing import Command, Router
-from voiced.conversation.tasks import Task, Tasks
+from voiced.conversation.adjustments import Adjustments
+from voiced.conversation.approval import answer_meant_by
+from voiced.conversation.tasks import AgentTask, TaskQueue
+from voiced.core.core import Core
 from voiced.errors import VoicedError
-from voiced.gateway.addresses import parse_url
-from voiced.gateway.approvals import Answer, Asker, Card, Channel, Decision, Notice, Scope
-from voiced.gateway.sites import SiteList
+from voiced.gateway.approvals import Approvals, Asker
+from voiced.turns import effects
+from voiced.turns.inputs import Typed
 
 MAX_QUESTION_CHARS = 4000
-
-PANEL_PATIENCE_S = 300
 _PROGRESS_S = 0.25
 
+Report = dict[str, Any]
 ShowProgress = Callable[[str], Awaitable[None]]
-Confirm = Callable[[Card], Awaitable[Answer]]
-
-_SCOPES = {"y": Scope.PATTERN, "yes": Scope.PATTERN, "once": Scope.ACTION, "task": Scope.TASK, "always": Scope.ALWAYS}
 
 
-def typed_answer(line: str) -> Answer:
-    word = line.strip().lower()
-    if word == "keep":
-        return Answer(Decision.APPROVED, "terminal", into_library=True)
-    if word in _SCOPES:
-        return Answer(Decision.APPROVED, "terminal", _SCOPES[word])
-    return Answer(Decision.DEFERRED if word == "later" else Decision.DENIED, "terminal")
+@dataclass(eq=False)
+class _Typist:
+    asker: Asker
+    outcome: AgentTask | Report | VoicedError | None = None
+
+    @property
+    def source(self) -> Literal["command", "panel"]:
+        return "panel" if self.asker.channel == "panel" else "command"
 
 
-class TypedAsker:
-    channel: Channel = "terminal"
-
-    def __init__(self, allowed_hosts: Sequence[str], confirm: Confirm | None) -> None:
-        """`confirm` puts a card to the user, if there is one to ask."""
-        self._hosts = allowed_hosts
-        self._allowed = SiteList.of(allowed_hosts)
-        self._confirm = confirm
-
-    async def ask(self, card: Card) -> Answer:
-        targets = [line.target for line in card.impact] or [card.host]
-        is_web = card.kind not in ("tool", "plan")
-        is_allowed = all(map(self._covers, targets)) or (is_web and self._allowed.find(parse_url(card.url)))
-        if is_allowed and card.level == "S2":
-            return Answer(Decision.APPROVED, "terminal", reason="--allow")
-        return await self._confirm(card) if self._confirm else Answer(Decision.NOBODY_TO_ASK, "terminal")
-
-    def _covers(self, target: str) -> bool:
-        return target in self._hosts or ("*" not in target and bool(self._allowed.find(parse_url(f"http://{target}"))))
-
-    async def tell(self, notice: Notice) -> None:
-        """The card on the terminal has said it already."""
-
-
-class TypedQuestions:
-    def __init__(self, config: Config, tasks: Tasks, asides: Asides, stop: Callable[[Stop], object]) -> None:
+class TypedConversation:
+    def __init__(self, core: Core, tasks: TaskQueue, adjustments: Adjustments, approvals: Approvals) -> None:
+        self._core = core
         self._tasks = tasks
-        self._asides = asides
-        self._stop = stop
-        self._lines = config.locale.lines
-        self._router = Router.of(config)
-        self._language = config.locale
+        self._adjustments = adjustments
+        self._approvals = approvals
+        core.turn.subscribe(self._perform)
 
-    def begin(self, text: str, asker: Asker) -> Task | dict[str, Any]:
+    def begin(self, text: str, asker: Asker) -> AgentTask | Report:
         """The task, or the report for words that need none."""
         if not text.strip() or len(text) > MAX_QUESTION_CHARS:
             raise VoicedError(f"A question must have 1 to {MAX_QUESTION_CHARS} characters.")
-        intent = self._router.route(text, is_open=True)
-        if intent.command in ASIDES:
-            return {"status": "done", "answer": self._asides.answer(intent.command), "trace_id": None, "sources": []}
-        if intent.command is Command.STOP:
-            self._stop(Stop("panel" if asker.channel == "panel" else "command"))
-            if not intent.request:
-                return {"status": "stopped", "answer": self._lines.stopped, "trace_id": None, "sources": []}
-        task = self._tasks.take_up_again(asker) if intent.command is Command.RESUME else None
-        return task or self._tasks.submit(intent.request or text, asker)
+        typist = _Typist(asker)
+        self._core.turn.send(Typed(text, typist))
+        assert typist.outcome
+        if isinstance(typist.outcome, VoicedError):
+            raise typist.outcome
+        return typist.outcome
 
-    async def ask(
-        self, text: str, allowed_hosts: Sequence[str], confirm: Confirm | None, show: ShowProgress | None = None
-    ) -> dict[str, Any]:
-        """Cancelling this call stops the task."""
-        task = self.begin(text, TypedAsker(allowed_hosts, confirm))
-        if not isinstance(task, Task):
-            return task
+    async def ask(self, text: str, asker: Asker, show: ShowProgress | None = None) -> Report:
+        task = self.begin(text, asker)
+        return await self.report_of(task, show) if isinstance(task, AgentTask) else task
+
+    async def report_of(self, task: AgentTask, show: ShowProgress | None = None) -> Report:
+        """Waits for the task's end. Cancelling this call stops the task."""
         try:
-            shown = ""
-            while not task.done.is_set():
-                with anyio.move_on_after(_PROGRESS_S if show else None):
-                    await task.done.wait()
-                if show and task.turn.steps and shown != (shown := progress(task.turn.steps, 0, self._language)):
-                    await show(shown)
+            if show:
+                await self._show_progress(task, show)
+            await task.done.wait()
         finally:
-            if not task.turn.token.cancelled and not task.done.is_set():
-                self._tasks.stop_one(task)
+            if task.status is None:
+                self._core.tasks.stop_one(task, Stop("command"))
         return task.report()
 
+    async def _show_progress(self, task: AgentTask, show: ShowProgress) -> None:
+        shown = ""
+        while not task.done.is_set():
+            with anyio.move_on_after(_PROGRESS_S):
+                await task.done.wait()
+            line = progress(task.turn.steps, 0, self._core.config.locale)
+            if task.turn.steps and line != shown:
+                shown = line
+                await show(line)
 
-class PanelQuestions:
-    """The page shows the answer and any card as part of the daemon's state, so nothing is waited for here."""
+    def _perform(self, effect: effects.Effect) -> None:
+        typist = getattr(effect, "typist", None)
+        if isinstance(typist, _Typist):
+            try:
+                typist.outcome = self._outcome_of(effect, typist.asker)
+            except VoicedError as error:
+                typist.outcome = error
 
-    channel: Channel = "panel"
+    def _outcome_of(self, effect: effects.Effect, asker: Asker) -> AgentTask | Report:
+        match effect:
+            case effects.Start():
+                return self._tasks.submit(effect.request, asker)
+            case effects.Restart():
+                return self._tasks.restart(effect.task, asker)
+            case effects.Adjust():
+                return plain_report(self._adjustments.make(effect.command))
+            case effects.AnswerCard():
+                self._approvals.answer(None, answer_meant_by(effect.answer, asker.channel))
+                return plain_report(self._core.config.locale.lines.very_well)
+        assert isinstance(effect, effects.Respond)
+        return plain_report(effect.text, effect.status)
 
-    def __init__(self, questions: TypedQuestions) -> None:
-        self._questions = questions
 
-    def begin(self, text: str) -> dict[str, Any]:
-        task = self._questions.begin(text, self)
-        return {"status": "running", "trace_id": task.trace.id} if isinstance(task, Task) else task
-
-    async def ask(self, card: Card) -> Answer:
-        await anyio.sleep(PANEL_PATIENCE_S)
-        return Answer(Decision.DENIED, "panel", reason="no answer")
-
-    async def tell(self, notice: Notice) -> None:
-        """The card has said it already."""
+def plain_report(answer: str, status: str = "done") -> Report:
+    return {"status": status, "answer": answer, "trace_id": None, "sources": []}

@@ -1,5 +1,6 @@
 """Questions that wait for the user. The gateway puts them here; the conversation and the local API answer them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, Protocol
@@ -19,6 +20,7 @@ class Decision(StrEnum):
     DENIED = "denied"
     DEFERRED = "deferred"
     NOBODY_TO_ASK = "nobody_to_ask"
+    TIMED_OUT = "timed_out"
 
 
 class Scope(StrEnum):
@@ -73,7 +75,8 @@ class Card:
     may_hold_personal_data: bool = False
     pages: int = 1  # how many an approval covers
     is_crawl: bool = False
-    is_composed: bool = False  # the address is in no question, search result or page, so it could carry anything
+    is_composed: bool = False  # the address is in no question, search result or page
+    may_carry_data: bool = False  # it is composed, and has room for the user's words
     impact: tuple[Impact, ...] = ()  # a plan's
     confirmation: int = 1  # an S3 action needs two
 
@@ -104,12 +107,25 @@ class Pending:
 
 
 class Approvals:
-    def __init__(self) -> None:
-        self.pending: list[Pending] = []
+    def __init__(self, on_change: Callable[[int], None]) -> None:
+        """`on_change` is told how many cards hold up a task. A deferred one holds up none."""
+        self._pending: list[Pending] = []
+        self._on_change = on_change
 
     @property
     def waiting(self) -> list[Pending]:
-        return [pending for pending in self.pending if pending.answer is None]
+        return [pending for pending in self._pending if pending.answer is None]
+
+    def publish(self, pending: Pending) -> None:
+        self._pending.append(pending)
+        self._report()
+
+    def withdraw(self, pending: Pending) -> None:
+        self._pending.remove(pending)
+        self._report()
+
+    def _report(self) -> None:
+        self._on_change(sum(not pending.is_deferred for pending in self._pending))
 
     def answer(self, action_id: str | None, answer: Answer, confirmation: int | None = None) -> Card:
         found = [pending for pending in self.waiting if action_id in (None, pending.card.action_id)]
@@ -121,6 +137,8 @@ class Approvals:
         if action_id is None and (len(found) > 1 or (is_yes and card.level == "S3")):
             ids = ", ".join(pending.card.action_id for pending in found)
             raise VoicedError(f"Name the action: {ids}. `voiced approvals` shows what it would do.")
+        if answer.decision is Decision.TIMED_OUT:
+            raise VoicedError("The decision must be approved, denied or deferred.")
         if answer.scope is Scope.PLAN:
             raise VoicedError("The scope must be action, pattern, task or always.")
         if answer.scope is Scope.ALWAYS and not is_yes:

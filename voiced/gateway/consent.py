@@ -4,17 +4,21 @@ from dataclasses import asdict, replace
 
 import anyio
 
-from voiced.audit.actions import Action
 from voiced.audit.store import Store
 from voiced.brake import Activity, Brake
 from voiced.config import Config
 from voiced.errors import DeferredError, DeniedError
+from voiced.gateway.actions import Action
 from voiced.gateway.approvals import Answer, Approvals, Asker, Card, Channel, Decision, Pending, Scope
 
 PAGES_PER_APPROVAL = 5  # more than this is a crawl, which is asked about by itself
 OTHER_CHANNEL_PATIENCE_S = 120
 
 _PUT_OFF = "The user put this off. Go on with other work; they will be asked again after it."
+_WHY_REFUSED = {
+    Decision.NOBODY_TO_ASK: "Nobody could be asked about",
+    Decision.TIMED_OUT: "The user did not answer in time about",
+}
 
 _Key = tuple[str, ...]
 _CRAWL: _Key = ("crawl",)
@@ -24,6 +28,8 @@ class Consent:
     def __init__(self, asker: Asker, brake: Brake, approvals: Approvals, store: Store, config: Config) -> None:
         self.asker = asker
         self.unasked: list[Card] = []  # nobody could be asked about these
+        self.timed_out: list[Card] = []
+        self._brake = brake
         self._approvals = approvals
         self._store = store
         self._config = config
@@ -105,9 +111,12 @@ class Consent:
 
     def _answer_for(self, card: Card) -> Answer | None:
         found = next((self._answers[key] for key in _keys(card).values() if key in self._answers), None)
-        is_blanket = found and found.scope is Scope.TASK and found.decision is Decision.APPROVED
-        # A page could have dictated a composed address, so its host needs the user's own word.
-        return None if is_blanket and card.is_composed else found
+        if found is None or found.decision is not Decision.APPROVED:
+            return found
+        # A page could have dictated a composed address. Its host needs the user's own word, and so does any data in it.
+        if card.may_carry_data and found.scope is not Scope.ACTION:
+            return None
+        return None if card.is_composed and found.scope is Scope.TASK else found
 
     async def _settle(self, action: Action, card: Card) -> None:
         keys = _keys(card)
@@ -116,16 +125,24 @@ class Consent:
             self._answers[_CRAWL] = await self._ask(
                 action, replace(crawl, expected_s=crawl.pages * card.expected_s), _CRAWL
             )
+        elif card.may_carry_data:
+            answer = await self._ask(action, card, keys[Scope.ACTION])
+            self._answers[keys[Scope.ACTION]] = replace(answer, scope=Scope.ACTION)
+            if answer.decision is Decision.APPROVED and answer.scope is not Scope.ACTION:
+                await self._keep(card, answer)
         elif keys[Scope.PATTERN] in await anyio.to_thread.run_sync(self._store.remembered):
             self._answers[keys[Scope.PATTERN]] = Answer(Decision.APPROVED, "command", Scope.ALWAYS)
         else:
             pages = max(PAGES_PER_APPROVAL - len(self._pages), 1) if card.kind == "page" else 1
-            answer = await self._ask(action, replace(card, pages=pages), keys[Scope.PATTERN])
-            if answer.scope is Scope.ALWAYS and answer.decision is Decision.APPROVED:
-                await anyio.to_thread.run_sync(self._store.remember, card.host, card.method)
-            self._answers[keys[answer.scope]] = answer
-            if answer.scope is Scope.TASK:
-                self._answers[keys[Scope.PATTERN]] = replace(answer, scope=Scope.PATTERN)
+            await self._keep(card, await self._ask(action, replace(card, pages=pages), keys[Scope.PATTERN]))
+
+    async def _keep(self, card: Card, answer: Answer) -> None:
+        keys = _keys(card)
+        if answer.scope is Scope.ALWAYS and answer.decision is Decision.APPROVED:
+            await anyio.to_thread.run_sync(self._store.remember, card.host, card.method)
+        self._answers[keys[answer.scope]] = answer
+        if answer.scope is Scope.TASK:
+            self._answers[keys[Scope.PATTERN]] = replace(answer, scope=Scope.PATTERN)
 
     async def _ask(self, action: Action, card: Card, key: _Key, not_by: Channel | None = None) -> Answer:
         """Raises the first time that the user puts the question off. The second time, that is a no."""
@@ -145,15 +162,17 @@ class Consent:
         )
         if answer.decision is Decision.NOBODY_TO_ASK:
             self.unasked.append(card)
+        if answer.decision is Decision.TIMED_OUT:
+            self.timed_out.append(card)
         if answer.decision is Decision.DEFERRED:
             self._deferred[key] = Pending(card, not_by, is_deferred=True)
-            self._approvals.pending.append(self._deferred[key])
+            self._approvals.publish(self._deferred[key])
             raise DeferredError(_PUT_OFF)
         return answer
 
     def _take_deferred(self, key: _Key) -> Pending | None:
         if pending := self._deferred.pop(key, None):
-            self._approvals.pending.remove(pending)
+            self._approvals.withdraw(pending)
         return pending
 
     async def _publish(self, pending: Pending) -> Answer:
@@ -162,10 +181,10 @@ class Consent:
                 pending.give(await self.asker.ask(pending.card))
                 return
             await self.asker.tell("second_channel")
-            await anyio.sleep(OTHER_CHANNEL_PATIENCE_S)
-            pending.give(Answer(Decision.DENIED, self.asker.channel, reason="no second confirmation"))
+            await self._brake.sleep(OTHER_CHANNEL_PATIENCE_S)
+            pending.give(Answer(Decision.TIMED_OUT, self.asker.channel, reason="no second confirmation"))
 
-        self._approvals.pending.append(pending)
+        self._approvals.publish(pending)
         try:
             with self.waits:
                 async with anyio.create_task_group() as group:
@@ -173,7 +192,7 @@ class Consent:
                     await pending.answered.wait()
                     group.cancel_scope.cancel()
         finally:
-            self._approvals.pending.remove(pending)
+            self._approvals.withdraw(pending)
         # An answer and a stop can come in the same step, and then the stop wins.
         await anyio.lowlevel.checkpoint_if_cancelled()
         assert pending.answer
@@ -187,7 +206,7 @@ class Consent:
 
 def _refusal(action: Action, card: Card, answer: Answer) -> DeniedError:
     action.approval = answer.decision
-    why = "Nobody could be asked about" if answer.decision is Decision.NOBODY_TO_ASK else "The user denied"
+    why = _WHY_REFUSED.get(answer.decision, "The user denied")
     reason = f" ({answer.reason})" if answer.reason else ""
     return DeniedError(f"{why} {card.method} {card.host}{reason}. Do not propose it again in this task.")
 

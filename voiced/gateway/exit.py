@@ -5,18 +5,22 @@ It sends through a bare transport, so no cookies, stored credentials or hidden r
 
 import functools
 import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import httpx
 
-from voiced.audit.actions import Action, recorded
 from voiced.brake import Brake
 from voiced.config import Config, RequestKind, Site
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
+from voiced.gateway.actions import Action, gated_action
+from voiced.gateway.address_book import has_room_for_data
 from voiced.gateway.addresses import host_of, is_local, parse_url
 from voiced.gateway.approvals import Card, Impact
+from voiced.gateway.approver import Approver
 from voiced.gateway.grant import USUAL_REQUEST_S
 from voiced.gateway.pace import AT_ONCE, Pace
 from voiced.gateway.permits import Permits
@@ -42,7 +46,14 @@ class Caller:
     tool: str
     boundary: Boundary
     arguments: dict[str, object]
+    depth: int  # the rounds of tool calls that led to it
     requests: int = 0
+
+
+@dataclass(frozen=True)
+class _ApprovedPage:
+    host: str
+    approval: str
 
 
 @dataclass(frozen=True)
@@ -53,14 +64,19 @@ class _Hop:
     redirects: tuple[str, ...] = ()
     is_retry: bool = False
     is_composed: bool = False
-    for_page: tuple[str, str] | None = None  # for robots.txt: the page's host, and its approval
+    for_page: _ApprovedPage | None = None  # a robots.txt on the page's own host shares its approval
+
+    @property
+    def is_new_page(self) -> bool:
+        return self.kind == "page" and not self.redirects and not self.is_retry
 
 
 class Exit:
-    def __init__(self, brake: Brake, transport: GatedTransport, config: Config) -> None:
+    def __init__(self, brake: Brake, transport: GatedTransport, approver: Approver, config: Config) -> None:
         self.rules = Rules(config)
         self._brake = brake
         self._transport = transport
+        self._approver = approver
         self._config = config
         self._robots = robots.Robots()
         self._pace = functools.cache(Pace)
@@ -68,7 +84,7 @@ class Exit:
     async def get(self, caller: Caller, address: str, **content: Any) -> Reply:
         """Reads from a listed site. Each redirect is checked afresh, and carries none of the caller's headers."""
         request = self._first_request(caller, "GET", address, content)
-        is_known = address in caller.permits.purse.addresses and not content.get("params")
+        is_known = address in caller.permits.addresses.known and not content.get("params")
         is_composed = "*" in caller.boundary.hosts and not is_known
         return await self._follow(caller, _Hop("page", request, is_composed=is_composed))
 
@@ -120,77 +136,89 @@ class Exit:
         return await self._send(caller, replace(hop, is_retry=True))
 
     async def _send(self, caller: Caller, hop: _Hop) -> Reply:
+        details = {"method": hop.request.method, "url": _shown(hop)}
+        if hop.redirects:
+            details["redirected_from"] = hop.redirects[-1]
+        clearance = functools.partial(self._cleared, caller, hop)
+        async with gated_action(self._brake, caller.permits.trace, hop.kind, clearance, **details) as action:
+            return await self._exchange(action, hop, caller.permits)
+
+    @asynccontextmanager
+    async def _cleared(self, caller: Caller, hop: _Hop, action: Action) -> AsyncIterator[None]:
         permits = caller.permits
-        request = hop.request
         url = hop.request.url
-        host = host_of(hop.request.url)
-        is_new_page = hop.kind == "page" and not hop.redirects and not hop.is_retry
-        origin = {"redirected_from": hop.redirects[-1]} if hop.redirects else {}
-        with recorded(permits.trace, hop.kind, method=request.method, url=_shown(hop), **origin) as action:
-            self.rules.check(caller.boundary, _KINDS[hop.kind], url)
-            site = hop.service or listed_site(url, await permits.sites())
-            if is_new_page and "*" in caller.boundary.hosts:
-                permits.check_host(url)
-            permits.check_budget(is_new_page=is_new_page)
-            interval_s = self._interval_s(site)
-            card = self._card(caller, hop, action, site, interval_s)
-            action.level = card.level
-            action.may_be_private = bool(hop.service and site.level == "S1") or is_local(host)
-            action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
-            if card.robots == "disallowed":
-                self._robots.check_cached(url)  # spares the user a pointless question
-            if hop.for_page and hop.for_page[0] == host:
-                action.approve(hop.for_page[1])
-                return await self._exchange(action, hop, permits, interval_s)
-            async with permits.cleared(
-                action, card, lambda: f"{request.method} {url} ".encode() + request.read()
-            ) as key:
-                if hop.kind == "page" and not card.robots:
-                    await self._check_robots(caller, action, url)
-                if is_new_page:
-                    await permits.count_page(action)
-                if key:
-                    request.headers["Idempotency-Key"] = key
-                return replace(await self._exchange(action, hop, permits, interval_s), idempotency_key=key)
+        host = host_of(url)
+        self.rules.check(caller.boundary, _KINDS[hop.kind], url)
+        site = hop.service or listed_site(url, await permits.addresses.sites())
+        if hop.is_new_page and "*" in caller.boundary.hosts:
+            permits.allowance.check_host(url)
+        permits.check_budget(is_new_page=hop.is_new_page)
+        interval_s = self._interval_s(site)
+        card = self._card(caller, hop, action, site, interval_s)
+        action.level = card.level
+        action.may_be_private = is_local(host) or (hop.service is not None and site.level == "S1")
+        action.limits = {"interval_s": interval_s, "at_once": AT_ONCE, **self._limits(permits, hop)}
+        if card.robots == "disallowed":
+            self._robots.check_cached(url)  # spares the user a pointless question
+        async with self._approved(caller, hop, action, card), self._pace(host).turn(interval_s) as pass_turn_on:
+            action.watch_departure(pass_turn_on)
+            permits.check_budget(is_new_page=False)
+            yield
+
+    @asynccontextmanager
+    async def _approved(self, caller: Caller, hop: _Hop, action: Action, card: Card) -> AsyncIterator[None]:
+        request = hop.request
+        if hop.for_page and hop.for_page.host == host_of(request.url):
+            action.approve(hop.for_page.approval)
+            yield
+            return
+        content = f"{request.method} {request.url} ".encode() + request.read()
+        async with self._approver.approved(caller.permits, action, card, content) as key:
+            if hop.kind == "page" and not card.robots:
+                await self._check_robots(caller, action, request.url)
+            if hop.is_new_page:
+                await caller.permits.count_page(action)
+            if key:
+                request.headers["Idempotency-Key"] = key
+            yield
 
     async def _check_robots(self, caller: Caller, action: Action, url: httpx.URL) -> None:
         async def fetch(file: httpx.URL) -> Reply:
             return await self._follow(
-                caller, _Hop("robots", _request("GET", file), for_page=(host_of(url), action.approval))
+                caller, _Hop("robots", _request("GET", file), for_page=_ApprovedPage(host_of(url), action.approval))
             )
 
         await self._robots.check(url, fetch)
 
-    async def _exchange(self, action: Action, hop: _Hop, permits: Permits, interval_s: float) -> Reply:
+    async def _exchange(self, action: Action, hop: _Hop, permits: Permits) -> Reply:
         url = hop.request.url
-        host = host_of(hop.request.url)
+        host = host_of(url)
         timeout_s = self._config.budget.request_timeout_s
-        async with self._pace(host).turn(interval_s) as action.on_sent:
-            permits.check_budget(is_new_page=False)
-            limit = _body_limit(permits, hop)
-            await action.begin()
-            try:
-                with self._brake.timeout(
-                    timeout_s, excused=lambda: not self._brake.lets_pass(needs_quiet=hop.kind == "write")
-                ):
-                    response = await self._transport.handle_async_request(hop.request)
-                    action.outcome["http_status"] = response.status_code
-                    if response.status_code in _WORTH_A_RETRY:
-                        self._pace(host).back_off(response.headers.get("retry-after", ""))
-                    body, is_whole = await read_body(response, limit)
-            except TimeoutError:
-                raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
-            except (httpx.HTTPError, OSError, zlib.error) as error:
-                route = " through the proxy" if self._transport.proxy_for(url) else ""
-                raise _BrokenConnectionError(
-                    f"Cannot fetch from {host}{route}: {error or type(error).__name__}."
-                ) from error
+        limit = _body_limit(permits, hop)
+
+        def is_held() -> bool:
+            return not self._brake.lets_pass(needs_quiet=hop.kind == "write")
+
+        try:
+            with self._brake.timeout(timeout_s, excused=is_held):
+                response = await self._transport.handle_async_request(hop.request)
+                action.outcome["http_status"] = response.status_code
+                if response.status_code in _WORTH_A_RETRY:
+                    self._pace(host).back_off(response.headers.get("retry-after", ""))
+                body, is_whole = await read_body(response, limit)
+        except TimeoutError:
+            raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
+        except (httpx.HTTPError, OSError, zlib.error) as error:
+            route = " through the proxy" if self._transport.proxy_for(url) else ""
+            cause = str(error) or type(error).__name__
+            raise _BrokenConnectionError(f"Cannot fetch from {host}{route}: {cause}.") from error
         action.outcome["bytes"] = len(body)
-        permits.purse.bytes -= len(body) if is_whole else limit
+        permits.budget.bytes_left -= len(body) if is_whole else limit
         if not is_whole and not (hop.kind == "robots" and limit == robots.MAX_BYTES):
             bound = f"{MAX_BODY_BYTES // 10**6} MB" if limit == MAX_BODY_BYTES else "what is left of budget.max_bytes"
             raise (RefusedError if hop.kind == "robots" else FetchError)(f"The reply is larger than {bound}.")
-        return Reply(str(url), response.status_code, response.headers, body)
+        key = hop.request.headers.get("Idempotency-Key") if hop.kind == "write" else None
+        return Reply(str(url), response.status_code, response.headers, body, idempotency_key=key)
 
     def _limits(self, permits: Permits, hop: _Hop) -> dict[str, object]:
         return {
@@ -203,6 +231,7 @@ class Exit:
         url = hop.request.url
         host = host_of(hop.request.url)
         proxy = self._transport.proxy_for(hop.request.url)
+        may_carry_data = hop.is_composed and has_room_for_data(url)
         return Card(
             action_id=action.id,
             level="S3" if hop.kind == "write" else site.level,
@@ -216,13 +245,14 @@ class Exit:
             boundary=caller.boundary,
             source_type=None if hop.service else site.source_type,
             proxy=proxy and str(httpx.URL(proxy).copy_with(userinfo=b"")),
-            depth=caller.permits.depth,
+            depth=caller.depth,
             redirects=hop.redirects,
             robots=self._robots.verdict(url) if hop.kind == "page" else None,
             expected_s=round(max(self._pace(host).wait_s(interval_s), interval_s) + USUAL_REQUEST_S, 1),
             into_library=site.library,
-            may_hold_personal_data=caller.boundary.sensitivity == "personal" or (hop.is_composed and bool(url.query)),
+            may_hold_personal_data=caller.boundary.sensitivity == "personal" or may_carry_data,
             is_composed=hop.is_composed,
+            may_carry_data=may_carry_data,
         )
 
 
@@ -235,7 +265,7 @@ def _request(method: str, url: httpx.URL, headers: dict[str, str] | None = None,
 
 
 def _body_limit(permits: Permits, hop: _Hop) -> int:
-    return min(robots.MAX_BYTES if hop.kind == "robots" else MAX_BODY_BYTES, permits.purse.bytes)
+    return min(robots.MAX_BYTES if hop.kind == "robots" else MAX_BODY_BYTES, permits.budget.bytes_left)
 
 
 def _shown(hop: _Hop) -> str:

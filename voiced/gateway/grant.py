@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import cast
 
 import anyio
-import httpx
 
-from voiced.audit.actions import Action
 from voiced.brake import Activity, Brake
 from voiced.config import Budget
 from voiced.errors import RefusedError
+from voiced.gateway.actions import Action
 from voiced.gateway.addresses import parse_url
 from voiced.gateway.approvals import Answer, Card, Impact
+from voiced.gateway.budget import Allowance, TaskBudget
 from voiced.gateway.consent import Consent
 from voiced.gateway.rules import Boundary
 from voiced.gateway.sites import SiteList
@@ -24,44 +24,15 @@ USUAL_REQUEST_S = 1
 _MORE_PAGES = 5
 
 
-@dataclass
-class Purse:
-    """What a task and all its sub-tasks draw on."""
-
-    pages: int
-    bytes: int
-    planned_pages: int = 0  # given to plans so far
-    addresses: set[str] = field(default_factory=set)  # those that a question, a search or a page gave
-    sites: SiteList | None = None
-
-
-@dataclass(eq=False)
-class Share:
-    """A sub-task's part of a plan. It can have nothing that its parent lacks. None is no limit of its own."""
-
-    pages: int
-    tools: Sequence[str] | None = None
-    hosts: SiteList | None = None
-    parent: "Share | None" = None
-
-    @property
-    def line(self) -> list["Share"]:
-        return [self, *(self.parent.line if self.parent else ())]
-
-    def allows_tool(self, name: str) -> bool:
-        return all(share.tools is None or name in share.tools for share in self.line)
-
-    def allows_host(self, url: httpx.URL) -> bool:
-        return all(share.hosts is None or share.hosts.find(url) for share in self.line)
-
-
 class Grant:
-    def __init__(self, brake: Brake, consent: Consent, purse: Purse, budget: Budget, impact: Sequence[Impact]) -> None:
+    def __init__(
+        self, brake: Brake, consent: Consent, budget: TaskBudget, limits: Budget, impact: Sequence[Impact]
+    ) -> None:
         self.seconds = 0.0
         self._brake = brake
         self._consent = consent
-        self._purse = purse
         self._budget = budget
+        self._limits = limits
         self._impact = tuple(dict.fromkeys(impact))
         self._answer: Answer | None = None
         self._card: Card | None = None
@@ -71,7 +42,7 @@ class Grant:
         self._renewed = anyio.Event()
 
     @asynccontextmanager
-    async def approved(self, action: Action, pages: int, depth: int) -> AsyncIterator[Share]:
+    async def approved(self, action: Action, pages: int, depth: int) -> AsyncIterator[Allowance]:
         """Enters once the user has agreed to the plan that the tool call `action` proposes."""
         asked = tuple(line for line in self._impact if line.level in ("S2", "S3"))
         self._card = Card(
@@ -88,50 +59,50 @@ class Grant:
             depth=depth,
             impact=asked or self._impact,
         )
-        await self._add(action, share := Share(0), pages, pages, is_more=False)
+        allowance = Allowance(0)
+        await self._add(action, allowance, pages, pages, is_more=False)
         async with anyio.create_task_group() as group:
             group.start_soon(self._keep_time)
-            yield share
+            yield allowance
             group.cancel_scope.cancel()
 
     def answer_for(self, card: Card) -> Answer | None:
         """The plan's approval, if it covers this read. A wildcard covers no address that a model made up."""
+        if card.may_carry_data:
+            return None
         targets = [line.target for line in self._impact if line.level == "S2"]
         if card.kind == "tool":
             return self._answer if card.host in targets else None
         hosts = SiteList.of(target for target in targets if not (card.is_composed and "*" in target))
         return self._answer if hosts.find(parse_url(card.url)) else None
 
-    async def reserve(self, action: Action, share: Share, pages: int) -> None:
+    async def reserve(self, action: Action, allowance: Allowance, pages: int) -> None:
         """Makes sure of that many more pages, and of time for them. Beyond what was shown, the user is asked again."""
         async with self._one_question:
-            lacking = max(pages - min(part.pages for part in share.line), 0)
+            lacking = max(pages - allowance.pages_left, 0)
             if lacking or self._is_overdue:
-                await self._add(action, share, pages if self._is_overdue else lacking, lacking, is_more=True)
+                await self._add(action, allowance, pages if self._is_overdue else lacking, lacking, is_more=True)
 
-    async def draw(self, action: Action, share: Share) -> None:
-        while self._is_overdue or min(part.pages for part in share.line) <= 0:
-            await self.reserve(action, share, max(share.pages, _MORE_PAGES))
-        for part in share.line:
-            part.pages -= 1
+    async def ensure_page(self, action: Action, allowance: Allowance) -> None:
+        while self._is_overdue or allowance.pages_left <= 0:
+            await self.reserve(action, allowance, max(allowance.pages, _MORE_PAGES))
 
-    async def _add(self, action: Action, share: Share, pages: int, added: int, *, is_more: bool) -> None:
+    async def _add(self, action: Action, allowance: Allowance, pages: int, added: int, *, is_more: bool) -> None:
         """Gives time for `pages`, of which `added` are new."""
         assert self._card
-        total = self._purse.planned_pages + added
+        total = self._budget.planned_pages + added
         if total > MAX_PLANNED_PAGES:
             raise RefusedError(f"The plans of one task may read {MAX_PLANNED_PAGES} pages in all.")
         interval_s = max((line.interval_s for line in self._impact), default=0)
         seconds = math.ceil((pages + 1) * (interval_s + USUAL_REQUEST_S))
         # Trusted sites need no question, unless the user has set a limit of their own.
-        if any(line.level in ("S2", "S3") for line in self._impact) or total > (self._budget.max_pages or total):
+        if any(line.level in ("S2", "S3") for line in self._impact) or total > (self._limits.max_pages or total):
             card = replace(self._card, action_id=action.id, pages=pages, expected_s=seconds, is_crawl=is_more)
             answer = await self._consent.for_plan(action, card)
             self._answer = self._answer or answer
-        self._purse.planned_pages += added
-        self._purse.bytes += added * (self._budget.max_bytes // self._budget.pages)
-        for part in share.line:
-            part.pages += added
+        self._budget.planned_pages += added
+        self._budget.bytes_left += added * (self._limits.max_bytes // self._limits.pages)
+        allowance.add_pages(added)
         self.seconds += seconds
         self._is_overdue = False
         self._renewed.set()
@@ -142,11 +113,10 @@ class Grant:
             while used_s < self.seconds:
                 due_s = self.seconds - used_s
                 used_s = self.seconds
-                with suppress(TimeoutError), self._brake.timeout(due_s, self._is_excused):
-                    await anyio.sleep_forever()
+                await self._brake.sleep(due_s, self._is_excused)
             self._is_overdue = True
             self._renewed = anyio.Event()
             await self._renewed.wait()
 
     def _is_excused(self) -> bool:
-        return not self.requests or bool(self._consent.waits)
+        return self._consent.waits.is_going_on or not self.requests.is_going_on

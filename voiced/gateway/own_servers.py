@@ -5,11 +5,11 @@ from typing import Any
 
 import httpx
 
-from voiced.audit.actions import recorded
 from voiced.audit.trace import Trace
 from voiced.brake import Brake
 from voiced.config import read_key
 from voiced.errors import FetchError
+from voiced.gateway.actions import gated_action, trusted
 from voiced.gateway.replies import MAX_BODY_BYTES, read_body
 from voiced.gateway.transport import GatedTransport
 
@@ -26,11 +26,8 @@ class OwnServer:
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     async def post(self, trace: Trace, **content: Any) -> bytes:
-        with recorded(trace, self._kind, method="POST", url=self._url) as action:
-            action.level = "S1"
-            action.limits = {"timeout_s": TIMEOUT_S, "max_bytes": MAX_BODY_BYTES}
-            action.approve("not_needed")
-            await action.begin()
+        clearance = trusted(timeout_s=TIMEOUT_S, max_bytes=MAX_BODY_BYTES)
+        async with gated_action(self._brake, trace, self._kind, clearance, method="POST", url=self._url) as action:
             try:
                 with self._brake.timeout(TIMEOUT_S):
                     response = await self._transport.handle_async_request(

@@ -42,19 +42,20 @@ class StopPhrases:
 
     def ends_clause(self, match: Match, heard: Sequence[Unit]) -> bool:
         end = match.end
-        while end < len(heard) and not heard[end].opens_clause and not self._is_new_clause(heard[end:]):
+        while end < len(heard) and not self.begins_clause(heard[end:]):
             if not self._is_padding(heard[end], match):
                 return False
             end += 1
         return True
 
+    def begins_clause(self, rest: Sequence[Unit]) -> bool:
+        openers = self._words.clause_openers + self.phrases
+        return rest[0].opens_clause or any(starts_with(rest, opener) for opener in openers)
+
     def _is_alone(self, match: Match, heard: Sequence[Unit]) -> bool:
         start = max(at for at in range(match.start + 1) if heard[at].opens_clause)
         end = next((at for at in range(match.end, len(heard)) if heard[at].opens_clause), len(heard))
         return all(self._is_padding(unit, match) for unit in heard[start:end])
-
-    def _is_new_clause(self, rest: Sequence[Unit]) -> bool:
-        return any(starts_with(rest, opener) for opener in self._words.clause_openers + self.phrases)
 
     def _is_padding(self, unit: Unit, match: Match) -> bool:
         return unit.text in self._words.fillers or any(unit.text == own.text for own in units(match.phrase))

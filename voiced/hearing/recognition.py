@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from voiced.audio.samples import FRAME_S, to_pcm16
+from voiced.audio.samples import FRAME_S, Samples, to_pcm16
 from voiced.events import Heard, Spotted
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spotter import Judgement, Verdict, Window
@@ -13,6 +13,8 @@ _LATER_HOP = 25  # a stop mostly opens its clause, and longer windows cost more
 _EARLY = 130
 _MAX_HOP = 60
 _TAIL = 30
+_FADING = 3
+_SHORTEST_CLAUSE = 15
 
 
 @dataclass(eq=False)
@@ -24,11 +26,10 @@ class Recognition:
     candidate: str | None = None
     stop: Spotted | None = None
     unsure: Spotted | None = None
-    partial: str = ""
     text: str = ""
     transcribed_to: int = 0
-    offered_to: int = 0
-    is_drafted: bool = False
+    drafted_to: int = 0
+    is_draft_current: bool = False  # nothing has sounded since the last draft
 
     @property
     def max_hop(self) -> int:
@@ -37,7 +38,29 @@ class Recognition:
 
     @property
     def holds(self) -> bool:
-        return bool(self.candidate) if self.utterance.is_talk else not self.is_drafted
+        """Talk holds the gate only while it may hold a stop phrase."""
+        return self.candidate is not None or not self.utterance.is_talk
+
+    @property
+    def was_noise(self) -> bool:
+        return self.utterance.has_ended and not self.utterance.is_speech
+
+    @property
+    def is_cleared_so_far(self) -> bool:
+        is_up_to_date = len(self.utterance.frames) - self.spotted_to <= 2 * self.max_hop
+        return is_up_to_date and not (self.candidate or self.stop or self.unsure)
+
+    @property
+    def has_new_draft(self) -> bool:
+        utterance = self.utterance
+        if self.stop or self.unsure or utterance.is_talk or utterance.is_sounding or utterance.has_ended:
+            return False
+        return self.is_spotted and self.is_transcribed and self.transcribed_to > self.drafted_to
+
+    @property
+    def has_outgrown_draft(self) -> bool:
+        is_sounding = self.utterance.is_sounding and not self.utterance.has_ended
+        return self.is_draft_current and (is_sounding or not self.is_transcribed)
 
     @property
     def is_spotted(self) -> bool:
@@ -50,27 +73,30 @@ class Recognition:
 
     def next_window_end(self, *, is_urgent: bool) -> int | None:
         """With nothing to stop, it is enough to listen where the speaker pauses."""
-        utterance = self.utterance
-        length = len(self.utterance.frames)
-        begun = max([self.spotted_to, *self.passes])
-        pause = next((end for end in utterance.pauses if end > begun), None)
-        if not utterance.is_speech or self.stop or (utterance.is_paused and not pause):
+        if not self._has_unjudged_speech:
             return None
+        pause = self._next_pause
         if not is_urgent:
-            if utterance.is_talk:
-                self.spotted_to = length
-                self.candidate = None
-                return None
-            pause = pause and self._last_pause_near(pause)
-            self.spotted_to = max(self.spotted_to, (pause or length) - self.max_hop)
-            return pause
+            return self._last_pause_near(pause) if pause and not self.utterance.is_talk else None
+        length = len(self.utterance.frames)
         start = self._clause_start(pause or length)
-        done = max(begun, start + _LEAD)
+        done = max(self._begun_to, start + _LEAD)
         if pause and pause <= done + self.max_hop:
             return pause
         # A pass begun as the voice fades would only delay the one at the pause.
-        is_due = pause or (length >= done + self._next_hop(done - start) and utterance.quiet_frames < 3)
-        return min(length, done + self.max_hop) if is_due else None
+        is_due = length >= done + self._next_hop(done - start) and self.utterance.quiet_frames < _FADING
+        return min(length, done + self.max_hop) if pause or is_due else None
+
+    def skip_ahead(self, next_end: int | None) -> None:
+        """Gives up the passes that were not needed, so that a task which begins now does not wait for them."""
+        length = len(self.utterance.frames)
+        if not self._has_unjudged_speech:
+            return
+        if self.utterance.is_talk:
+            self.spotted_to = length
+            self.candidate = None
+        else:
+            self.spotted_to = max(self.spotted_to, (next_end or length) - self.max_hop)
 
     def window(self, end: int, size: int) -> Window:
         start = self._clause_start(end)
@@ -81,19 +107,25 @@ class Recognition:
             candidate=self.candidate,
         )
 
-    def note(self, finding: Judgement, end: int) -> None:
+    def note(self, judgement: Judgement, end: int) -> None:
         self.passes.remove(end)
-        self.partial = finding.partial
         if end > self.spotted_to:
             self.spotted_to = end
-            self.candidate = finding.phrase if finding.verdict is Verdict.CANDIDATE else None
-        if finding.phrase and finding.verdict >= Verdict.UNSURE and not self.stop:
-            at_s = round((self.utterance.origin + end) * FRAME_S, 2)
-            spotted = Spotted(self.utterance.number, finding.phrase, at_s, finding.stands_alone)
-            self.stop, self.unsure = (spotted, None) if finding.verdict is Verdict.STOP else (None, spotted)
+            self.candidate = judgement.phrase if judgement.verdict is Verdict.CANDIDATE else None
+        if self.stop or judgement.phrase is None or judgement.verdict < Verdict.UNSURE:
+            return
+        at_s = round((self.utterance.origin + end) * FRAME_S, 2)
+        spotted = Spotted(self.utterance.number, judgement.phrase, at_s, judgement.stands_alone)
+        if judgement.verdict is Verdict.STOP:
+            self.stop = spotted
+            self.unsure = None
+        else:
+            self.unsure = spotted
 
-    def speech_end(self) -> int:
-        return min(self.utterance.voiced_to + _TAIL * (1 + self.utterance.over_talk), len(self.utterance.frames))
+    def speech(self) -> Samples:
+        """Over talk, its last syllables may not have stood out."""
+        tail = 2 * _TAIL if self.utterance.over_talk else _TAIL
+        return self.utterance.samples(0, self.utterance.voiced_to + tail)
 
     def heard(self) -> Heard:
         utterance = self.utterance
@@ -105,8 +137,21 @@ class Recognition:
             utterance.over_talk,
             utterance.is_talk,
             utterance.is_cut,
-            b"" if utterance.is_talk else to_pcm16(utterance.samples(0, self.speech_end())),
+            b"" if utterance.is_talk else to_pcm16(self.speech()),
         )
+
+    @property
+    def _begun_to(self) -> int:
+        return max([self.spotted_to, *self.passes])
+
+    @property
+    def _next_pause(self) -> int | None:
+        return next((end for end in self.utterance.pauses if end > self._begun_to), None)
+
+    @property
+    def _has_unjudged_speech(self) -> bool:
+        is_covered = self.utterance.is_paused and self._next_pause is None
+        return self.utterance.is_speech and self.stop is None and not is_covered
 
     def _next_hop(self, into_clause: int) -> int:
         if self.candidate:
@@ -123,4 +168,4 @@ class Recognition:
 
     def _clause_start(self, end: int) -> int:
         starts = self.utterance.clause_starts
-        return max((start for start in starts if start < end - 15), default=starts[0])
+        return max((start for start in starts if start < end - _SHORTEST_CLAUSE), default=starts[0])

@@ -1,4 +1,4 @@
-"""Cuts the microphone's frames into utterances. All times here are counts of 10 ms frames."""
+"""Cuts the microphone's frames into utterances, and alone changes them. All times here are counts of 10 ms frames."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ import numpy as np
 
 from voiced.audio.echo import Frame
 from voiced.audio.samples import Samples, level_db
-from voiced.hearing.background import Background
+from voiced.hearing.background import AFTER_FRAMES, Background
 from voiced.hearing.vad import QuickVad, Silero
 
 ONSET = 2
@@ -16,13 +16,29 @@ PAUSE = 10  # long enough to judge what was said; a stop consonant's gap is shor
 CLAUSE_GAP = 35
 END = 75  # outlasts a 0.6 s hesitation
 MAX_LENGTH = 1500
+
+_CLEAN_LEAD = 8  # a clause begins this long before an onset out of silence
+_CLAUSE_LEAD = 15
+_SILERO_WARM_UP = 10
+_END_GRACE = 20
 _PROOF = 35  # a sound that Silero has not called speech by then is noise
+_NOISE_END = 15
 _SHORTEST_SPEECH = 10
 _WARY = 300
 _OVERLAP = 150  # talk that is cut at MAX_LENGTH goes on with this much repeated, so that no phrase is split
-_LOUDER_DB = 3
 _LOOK_BACK = 100  # over talk, the wake phrase may begin well before a syllable stands out
+_TIME_TO_WAKE = 200  # an utterance gets this long to show its wake phrase
 _LONG = 800  # from here on, only the loudest voice keeps an utterance going
+
+_SILENCE_DB = -100
+_LOUDER_DB = 3
+_ROOM_RING_DB = 30  # below the peak
+_OTHER_VOICE_DB = 12
+
+# Silero's probabilities of speech.
+_STILL_SPEECH = 0.2
+_SPEECH = 0.4
+_SURE_SPEECH = 0.5
 
 
 @dataclass(eq=False)
@@ -38,7 +54,7 @@ class Utterance:
     pauses: list[int] = field(default_factory=list)
     levels_db: list[float] = field(default_factory=list)  # of its audible frames, unless it is talk
     voiced_frames: int = 0
-    peak_db: float = -100
+    peak_db: float = _SILENCE_DB
     is_speech: bool = False
     is_sounding: bool = True
     has_ended: bool = False
@@ -52,129 +68,188 @@ class Utterance:
     def is_paused(self) -> bool:
         return bool(self.pauses) and self.pauses[-1] >= self.voiced_to
 
+    @property
+    def stands_over_talk(self) -> bool:
+        """Then only its louder syllables can be followed."""
+        return self.over_talk and not self.is_talk
+
     def samples(self, start: int, end: int) -> Samples:
         return np.concatenate(self.frames[max(start, 0) : end])
 
 
 class Segmenter:
-    def __init__(self) -> None:
-        self.background = Background()
-        self.current: Utterance | None = None
+    def __init__(self, utterances_so_far: int = 0) -> None:
+        self._current: Utterance | None = None
+        self._background = Background()
         self._quick = QuickVad()
         self._silero = Silero()
+        self._silero_agreed = False
         self._recent: deque[Frame] = deque(maxlen=_OVERLAP)
         self._position = 0
-        self._utterances = 0
+        self._utterances = utterances_so_far
         self._voice_run = 0
         self._louder_run = 0
-        self._silero_agreed = False
         # After noise, webrtcvad alone no longer opens an utterance, unless the sound is clearly louder.
         self._wary_until = 0
         self._noise_db = 0.0
+
+    @property
+    def has_background(self) -> bool:
+        return self._background.is_on
 
     def feed(self, frame: Frame) -> Utterance | None:
         """Returns an utterance that begins with this frame. It then grows in place until it has ended."""
         self._recent.append(frame)
         self._position += 1
-        utterance = self.current
-        background = self.background
+        utterance = self._current
         level = level_db(frame.samples)
-        is_loud, is_voice = (opinion and not frame.is_echo for opinion in self._quick.judge(frame.samples, level))
-        is_wary = self._position < self._wary_until or background.is_on
+        is_loud, is_voice = self._quick.judge(frame.samples, level)
+        if frame.is_echo:
+            is_loud = False
+            is_voice = False
+        is_wary = self._position < self._wary_until or self.has_background
         is_foreground = utterance is not None and not utterance.is_talk
         samples = frame.samples if is_foreground else frame.suppressed
         if utterance or is_wary:
             self._silero.feed(samples)
-        bar_db = (
-            background.peak_db + _LOUDER_DB if background.is_on else self._noise_db + _LOUDER_DB if is_wary else -100
-        )
         self._voice_run = self._voice_run + 1 if is_voice else 0
-        self._louder_run = self._louder_run + 1 if is_voice and level > bar_db else 0
+        self._louder_run = self._louder_run + 1 if is_voice and level > self._onset_bar_db(is_wary=is_wary) else 0
 
         if not is_foreground and self._louder_run >= ONSET:
-            if not is_wary:
-                self._silero.restart(frame.samples for frame in list(self._recent)[-10:])
-            lead = PRE_ROLL if is_wary or self._echo_before() else 8
-            return self._begin(lead, is_talk=False, pre_roll=_LOOK_BACK if background.is_on else PRE_ROLL)
+            return self._begin_at_onset(is_wary=is_wary)
         if utterance:
             utterance.frames.append(samples)
-            return self._follow(utterance, level, is_loud, is_echo=frame.is_echo)
-        if is_wary and is_loud and self._silero.probability > 0.5:
-            return self._begin(lead=PRE_ROLL, is_talk=background.is_on)
-        if is_wary and self._voice_run >= ONSET and not background.is_on:
+            return self._follow(utterance, level, is_loud=is_loud, is_echo=frame.is_echo)
+        if is_wary and is_loud and self._silero.probability > _SURE_SPEECH:
+            return self._begin(lead=PRE_ROLL, is_talk=self.has_background)
+        if is_wary and self._voice_run >= ONSET and not self.has_background:
             self._wary_until = self._position + _WARY
         if not frame.is_echo:
-            background.note_silence()
+            self._background.note_silence()
         return None
 
     def end(self) -> None:
-        if utterance := self.current:
+        if utterance := self._current:
             if not utterance.is_paused:
                 utterance.pauses.append(len(utterance.frames))
             utterance.has_ended = True
-            self.current = None
+            self._current = None
 
-    def _echo_before(self) -> bool:
-        return len(self._recent) > ONSET and self._recent[-ONSET - 1].is_echo
+    def is_long_talk(self, utterance: Utterance) -> bool:
+        """Whether it is still going on, and there has been enough talk for background."""
+        if utterance.is_talk or utterance.has_ended or not utterance.is_speech:
+            return False
+        talked = len(utterance.frames) if utterance.over_talk else self._background.talk_frames
+        return talked >= AFTER_FRAMES and len(utterance.frames) > _TIME_TO_WAKE
+
+    def make_background(self) -> None:
+        """The utterance that is going on is other people's talk."""
+        assert self._current
+        self._current.is_talk = True
+        self._background.learn(self._current.levels_db)
+        self._current.levels_db.clear()
+        self._background.begin()
+
+    def count_as_talk(self, ended: Utterance) -> None:
+        self._background.learn(ended.levels_db)
+        if self._background.talk_frames >= AFTER_FRAMES:
+            self._background.begin()
+
+    def count_as_addressed(self, ended: Utterance) -> None:
+        if not ended.over_talk and not ended.is_cut:
+            self.forget_talk()
+
+    def forget_talk(self) -> None:
+        self._background.forget()
+
+    def _onset_bar_db(self, *, is_wary: bool) -> float:
+        if self.has_background:
+            return self._background.peak_db + _LOUDER_DB
+        return self._noise_db + _LOUDER_DB if is_wary else _SILENCE_DB
+
+    def _begin_at_onset(self, *, is_wary: bool) -> Utterance:
+        if not is_wary:
+            self._silero.restart(frame.samples for frame in list(self._recent)[-_SILERO_WARM_UP:])
+        follows_echo = len(self._recent) > ONSET and self._recent[-ONSET - 1].is_echo
+        lead = PRE_ROLL if is_wary or follows_echo else _CLEAN_LEAD
+        return self._begin(lead, is_talk=False, pre_roll=_LOOK_BACK if self.has_background else PRE_ROLL)
 
     def _begin(self, lead: int, *, is_talk: bool, pre_roll: int = PRE_ROLL) -> Utterance:
         self.end()
         frames = [frame.suppressed if is_talk else frame.samples for frame in list(self._recent)[-pre_roll:]]
         self._utterances += 1
         self._silero_agreed = False
-        self.current = Utterance(
+        self._current = Utterance(
             number=self._utterances,
             origin=self._position - len(frames),
             frames=frames,
             clause_starts=[max(len(frames) - lead, 0)],
-            over_talk=self.background.is_on,
+            over_talk=self.has_background,
             is_talk=is_talk,
             onset=len(frames),
             voiced_to=len(frames),
         )
-        return self.current
+        return self._current
 
-    def _follow(self, utterance: Utterance, level: float, is_loud: bool, *, is_echo: bool) -> Utterance | None:
-        length = len(utterance.frames)
-        probability = self._silero.probability
-        is_audible = is_loud and (probability > 0.2 or not self._silero_agreed)
-        stands_over_talk = utterance.over_talk and not utterance.is_talk
-        # Over talk, a question ends with its speaker. Elsewhere the bar only leaves out the room's ring.
-        bar_db = utterance.peak_db - (12 if stands_over_talk or (length > _LONG and not utterance.is_talk) else 30)
-        bar_db = max(bar_db, self.background.peak_db + 0.5) if stands_over_talk else bar_db
-        utterance.is_sounding = is_loud and level > bar_db
+    def _follow(self, utterance: Utterance, level: float, *, is_loud: bool, is_echo: bool) -> Utterance | None:
+        """Returns the talk that takes over from an utterance which has grown too long."""
+        is_audible = is_loud and (self._silero.probability > _STILL_SPEECH or not self._silero_agreed)
+        utterance.is_sounding = is_loud and level > self._sounding_bar_db(utterance)
         if is_audible and utterance.is_sounding:
-            if utterance.quiet_frames > CLAUSE_GAP and not stands_over_talk:
-                utterance.clause_starts.append(length - 15)
-            utterance.voiced_to = length
-            utterance.peak_db = max(utterance.peak_db, level)
-            utterance.voiced_frames += 1
-        self._silero_agreed |= probability > 0.4
-        utterance.is_speech = self._silero_agreed and utterance.voiced_frames >= _SHORTEST_SPEECH // (
-            1 + stands_over_talk
-        )
-
+            _note_voiced_frame(utterance, level)
+        if self._silero.probability > _SPEECH:
+            self._silero_agreed = True
+        shortest = _SHORTEST_SPEECH // 2 if utterance.stands_over_talk else _SHORTEST_SPEECH
+        utterance.is_speech = self._silero_agreed and utterance.voiced_frames >= shortest
         if not utterance.is_speech:
-            if utterance.quiet_frames > 15 or (length > utterance.onset + _PROOF and not self._silero_agreed):
-                self._wary_until = self._position + _WARY
-                self._noise_db = utterance.peak_db
-                self.end()
+            self._end_if_noise(utterance)
             return None
-        self.background.note_talk(is_audible=is_audible)
+        self._note_level(utterance, level, is_audible=is_audible, is_echo=is_echo)
+        return self._pause_or_end(utterance)
+
+    def _sounding_bar_db(self, utterance: Utterance) -> float:
+        """Over talk, a question ends with its speaker. Elsewhere the bar only leaves out the room's ring."""
+        if utterance.stands_over_talk:
+            return max(utterance.peak_db - _OTHER_VOICE_DB, self._background.peak_db + 0.5)
+        if len(utterance.frames) > _LONG and not utterance.is_talk:
+            return utterance.peak_db - _OTHER_VOICE_DB
+        return utterance.peak_db - _ROOM_RING_DB
+
+    def _end_if_noise(self, utterance: Utterance) -> None:
+        is_unproven = len(utterance.frames) > utterance.onset + _PROOF and not self._silero_agreed
+        if is_unproven or utterance.quiet_frames > _NOISE_END:
+            self._wary_until = self._position + _WARY
+            self._noise_db = utterance.peak_db
+            self.end()
+
+    def _note_level(self, utterance: Utterance, level: float, *, is_audible: bool, is_echo: bool) -> None:
+        self._background.note_talk(is_audible=is_audible)
         if is_audible and utterance.is_talk:
-            self.background.learn([level])
+            self._background.learn([level])
         elif is_audible:
             utterance.levels_db.append(level)
-        if not is_audible and not is_echo:
-            self.background.note_silence()
-        if utterance.quiet_frames >= PAUSE * (1 + stands_over_talk) and not utterance.is_paused:
-            utterance.pauses.append(length)
+        elif not is_echo:
+            self._background.note_silence()
+
+    def _pause_or_end(self, utterance: Utterance) -> Utterance | None:
+        pause = 2 * PAUSE if utterance.stands_over_talk else PAUSE
+        if utterance.quiet_frames >= pause and not utterance.is_paused:
+            utterance.pauses.append(len(utterance.frames))
         # Silero takes a moment to recognise renewed speech, so a fresh sound puts off the end.
-        if utterance.quiet_frames >= END + 20 * (utterance.is_sounding or stands_over_talk):
+        end = END + _END_GRACE if utterance.is_sounding or utterance.stands_over_talk else END
+        if utterance.quiet_frames >= end:
             self.end()
-        elif length >= MAX_LENGTH:
+        elif len(utterance.frames) >= MAX_LENGTH:
             utterance.is_cut = True
-            self.background.learn(utterance.levels_db)
-            self.background.begin()
+            self._background.learn(utterance.levels_db)
+            self._background.begin()
             return self._begin(lead=_OVERLAP, is_talk=True, pre_roll=_OVERLAP)
         return None
+
+
+def _note_voiced_frame(utterance: Utterance, level: float) -> None:
+    if utterance.quiet_frames > CLAUSE_GAP and not utterance.stands_over_talk:
+        utterance.clause_starts.append(len(utterance.frames) - _CLAUSE_LEAD)
+    utterance.voiced_to = len(utterance.frames)
+    utterance.peak_db = max(utterance.peak_db, level)
+    utterance.voiced_frames += 1

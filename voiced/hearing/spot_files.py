@@ -12,21 +12,14 @@ from voiced.hearing.spotter import Spotter
 
 @dataclass
 class Verdicts:
-    """An audience that is always busy, and only takes notes."""
-
     stops: list[Spotted] = field(default_factory=list)
     unsure: list[Spotted] = field(default_factory=list)
-    is_busy: bool = True
 
-    def is_addressed(self, text: str) -> bool:
-        return False
-
-    def on_event(self, event: HearingEvent) -> bool:
+    def note(self, event: HearingEvent) -> None:
         if isinstance(event, Spotted):
             self.stops.append(event)
         elif isinstance(event, Heard) and event.unsure:
             self.unsure.append(event.unsure)
-        return False
 
 
 async def spot_recording(spotter: Spotter, samples: Samples) -> Verdicts:
@@ -34,7 +27,7 @@ async def spot_recording(spotter: Spotter, samples: Samples) -> Verdicts:
     verdicts = Verdicts()
     quiet = silence(FRAME_S)
     async with anyio.create_task_group() as group:
-        listener = Listener(group, spotter, None, verdicts)
+        listener = Listener(group, spotter, None, verdicts.note)
         for frame in to_frames(samples):
             listener.hear(frame, quiet)
             await listener.caught_up()

@@ -190,9 +190,11 @@ class _Pass:
         )
         # Said on its own during a task, "qu xiao" in any tones is hardly anything else.
         is_bare = is_whole_clause and match.cost <= OTHER_TONE and not rival.is_followed
-        margin += _UNSURE_BAND * is_bare
-        if is_doubtful or margin < _MID_SENTENCE_MARGIN * (not is_whole_clause):
-            is_near = margin > -_UNSURE_BAND and is_bare if size == 1 else margin > -_UNSURE_BAND or is_bare
+        if is_bare:
+            margin += _UNSURE_BAND
+        if is_doubtful or margin < (0 if is_whole_clause else _MID_SENTENCE_MARGIN):
+            is_close = margin > -_UNSURE_BAND
+            is_near = (is_close and is_bare) if size == 1 else (is_close or is_bare)
             return Verdict.UNSURE if is_whole_clause and is_near else Verdict.CLEAR
         if size == 1:
             return Verdict.STOP if ends_clause else Verdict.CLEAR if at_pause else Verdict.CANDIDATE

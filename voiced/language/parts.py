@@ -31,8 +31,8 @@ class Words:
     faster: Phrases
     negations: Phrases  # directly before a stop phrase, these undo it
     fillers: Phrases
-    request_cues: Phrases  # what tells a new request from an aside, after a stop phrase
-    asides: Phrases  # and what marks an aside even so: 我自己查
+    request_cues: Phrases  # what tells a new request from a remark, after a stop phrase
+    own_business: Phrases  # and what marks a remark even so: 我自己查
     clause_openers: Phrases  # these begin a new clause even where the transcript has no comma
     unfinished_endings: Phrases
     lookalikes: dict[str, str]  # everyday words that only a tone tells from a stop phrase
@@ -54,8 +54,12 @@ class Lines:
     cut_off: str
     never_sent: str
     paused: str
+    paused_at_question: str
+    nothing_waits: str
+    no_answer: str
     confirm_stop: str
     confirm_site: str
+    confirm_composed: str
     confirm_search: str
     confirm_tool: str
     confirm_crawl: str
@@ -172,7 +176,7 @@ class Language:
     @property
     def space(self) -> str:
         """What stands between words."""
-        return " " * (self.code == "en")
+        return " " if self.code == "en" else ""
 
 
 def listed(spelled: str) -> Phrases:

@@ -11,6 +11,7 @@ from anyio import to_thread
 
 from voiced.audio.playback import Clip, Player
 from voiced.audio.samples import FRAME_S, Samples
+from voiced.audio.tones import Tone, tone
 from voiced.audit.trace import Trace
 from voiced.brake import Token
 from voiced.config import Config
@@ -24,6 +25,7 @@ from voiced.speech.sound import amplified, hastened
 MAX_VOLUME = 2.5
 MIN_SPEED = 0.5
 MAX_SPEED = 2.0
+_MAX_TONE_VOLUME = 2
 _SENTENCES_AHEAD = 2
 _AMPLE_AHEAD_S = 6
 
@@ -47,6 +49,10 @@ class Voice:
             phrase = await self._request(sentence, self._config.voice.speed)
             await self._engines.keep(phrase)
             self._phrases[sentence] = phrase
+
+    def chime(self, name: Tone, token: Token) -> None:
+        if self._config.audio.tones:
+            self.player.add(tone(name) * min(self.volume, _MAX_TONE_VOLUME), token, is_prompt=True)
 
     async def warm_up(self) -> None:
         """Replaces a worker that a stop has killed, while the first sentence is still being written."""

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from voiced.audit.actions import current_action
-from voiced.brake import Brake, Token
+from voiced.brake import Token
 from voiced.config import Level, Site, host_pattern
 from voiced.errors import RefusedError
+from voiced.gateway.actions import current_action
 from voiced.gateway.addresses import parse_url
 from voiced.gateway.exit import Caller, Exit
 from voiced.gateway.permits import Permits
@@ -36,7 +36,7 @@ class Http:
     async def is_listed(self, url: str) -> bool:
         """Whether the user's lists let any tool read this address."""
         with suppress(RefusedError):
-            return self.exit.rules.is_reachable(parse_url(url), await self.caller.permits.sites())
+            return self.exit.rules.is_reachable(parse_url(url), await self.caller.permits.addresses.sites())
         return False
 
     async def post(
@@ -49,7 +49,7 @@ class Http:
 class Context:
     http: Http
     token: Token  # `token.cancelled` turns true on a stop, which also cancels the tool at its next await
-    _brake: Brake
+    focus: str  # what the passages of a page are ranked for; nothing, if it is empty
 
     @property
     def permits(self) -> Permits:
@@ -57,7 +57,7 @@ class Context:
 
     async def checkpoint(self) -> None:
         """Waits out a hold or a pause. Call it right before any effect that does not go through `http`."""
-        await current_action().gate(self._brake)
+        await current_action().gate()
 
 
 @dataclass(frozen=True)

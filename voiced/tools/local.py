@@ -31,8 +31,8 @@ def local_tools(library: Library, reader: PageReader, reminders: Reminders, audi
         found = await anyio.to_thread.run_sync(library.search, query, abandon_on_cancel=True)
         pages = [page_of(document, entry.url, entry.fetched_at) for entry, document in found]
         for page in pages[:1]:
-            page.excerpt = await reader.excerpt(page.document, context.permits.question)
-        context.permits.note_addresses(page.source_url for page in pages)
+            page.excerpt = await reader.excerpt(page.document, context.focus)
+        context.permits.addresses.note(page.source_url for page in pages)
         return Saved(pages=pages)
 
     @_local

@@ -80,7 +80,7 @@ class PageReader:
         page = await self.read(context, url)
         self._latest[context.permits.consent] = page
         document = page.document
-        excerpt = None if document.items else await self.excerpt(document, context.permits.question)
+        excerpt = None if document.items else await self.excerpt(document, context.focus)
         abstract = (document.description or document.text)[:ABSTRACT_CHARS]
         return page.model_copy(update={"abstract": abstract, "excerpt": excerpt})
 
@@ -93,7 +93,7 @@ class PageReader:
         share = self.excerpt_chars // 6
         sections = {name: text[:share] + "…" * (len(text) > share) for name, text in document.sections.items()}
         tables = [_first_rows(table, share) for table in document.tables[:2]]
-        excerpt = None if sections else await self.excerpt(document, context.permits.question)
+        excerpt = None if sections else await self.excerpt(document, context.focus)
         return page.model_copy(update={"sections": sections or None, "tables": tables or None, "excerpt": excerpt})
 
     async def excerpt(self, document: Document, question: str) -> str | None:
@@ -124,7 +124,7 @@ class PageReader:
         links = [link.url for link in (*document.items, *document.attachments, *document.columns)]
         if not (document.text or links or document.search_url):
             raise FetchError(f"{reply.url} has no readable text; it may need JavaScript.")
-        context.permits.note_addresses([*links, reply.url, document.next_page or ""])
+        context.permits.addresses.note([*links, reply.url, document.next_page or ""])
         if document.text and not document.items and context.permits.consent.lets_into_library(reply.url):
             await anyio.to_thread.run_sync(self._library.add, document, reply.url, fetched_at)
         return page_of(document, reply.url, fetched_at)

@@ -3,8 +3,8 @@
 import functools
 import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +12,13 @@ import anyio
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from voiced.audit.actions import Action, recorded
 from voiced.audit.log import AuditError
 from voiced.brake import Brake, Token
 from voiced.errors import BoundaryError, RefusedError, VoicedError, first_cause
+from voiced.gateway.actions import Action, gated_action
 from voiced.gateway.addresses import parse_url
 from voiced.gateway.approvals import Card, Impact
+from voiced.gateway.approver import Approver
 from voiced.gateway.exit import Caller, Exit
 from voiced.gateway.permits import Permits
 from voiced.gateway.rules import listed_site
@@ -75,7 +76,8 @@ class Call:
 
 
 class Toolbox:
-    def __init__(self, brake: Brake, exit_: Exit, tools: Sequence[Tool]) -> None:
+    def __init__(self, brake: Brake, exit_: Exit, approver: Approver, tools: Sequence[Tool]) -> None:
+        self._approver = approver
         self._brake = brake
         self._exit = exit_
         self._tools: dict[str, Tool] = {}
@@ -114,9 +116,7 @@ class Toolbox:
         return tool is not None and tool.boundary.level == "S0" and not tool.boundary.leads_on
 
     def schemas(self, permits: Permits) -> list[dict[str, Any]]:
-        return [
-            schema for name, schema in self._schemas.items() if not permits.share or permits.share.allows_tool(name)
-        ]
+        return [schema for name, schema in self._schemas.items() if permits.allowance.allows_tool(name)]
 
     def impact(self, name: str, hosts: Sequence[str], sites: SiteList) -> Iterator[Impact]:
         """What a plan would touch through this tool. `hosts` are those that the plan names, if the tool reads any."""
@@ -133,24 +133,33 @@ class Toolbox:
             elif "*" in tool.boundary.hosts:
                 listed_site(url, sites)
 
-    async def run(self, permits: Permits, token: Token, call: Call) -> None:
+    async def run(self, permits: Permits, token: Token, call: Call, focus: str = "", depth: int = 0) -> None:
+        """`focus` and `depth` are the turn's."""
+        tool: Tool
+        arguments: BaseModel
+        caller: Caller
+
+        @asynccontextmanager
+        async def cleared(action: Action) -> AsyncIterator[None]:
+            nonlocal tool, arguments, caller
+            call.action = action
+            tool, arguments = self._check(permits, call)
+            caller = Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json"), depth)
+            call.is_write = tool.boundary.level == "S3"
+            card = self._card(action, caller)
+            action.level = card.level
+            action.limits = {"per_minute": tool.boundary.per_minute}
+            content = repr(call.signature) + (permits.trace.id if tool.may_repeat else "")
+            async with self._approver.approved(permits, action, card, content.encode()):
+                yield
+
+        details = {"tool": call.name, "arguments": _parsed(call.arguments)}
         try:
-            with recorded(permits.trace, "tool", tool=call.name, arguments=_parsed(call.arguments)) as action:
-                call.action = action
-                tool, arguments = self._check(permits, call)
-                caller = Caller(permits, tool.name, tool.boundary, arguments.model_dump(mode="json"))
-                call.is_write = tool.boundary.level == "S3"
-                card = self._card(action, caller)
-                action.level = card.level
-                action.limits = {"per_minute": tool.boundary.per_minute}
-                content = repr(call.signature) + permits.trace.id * tool.may_repeat
-                async with permits.cleared(action, card, lambda: content.encode()):
-                    await action.begin()
-                    await action.gate(self._brake)
-                    if card.level != "S0":
-                        action.note_departure()
-                    call.result = await _invoke(tool, arguments, Context(Http(self._exit, caller), token, self._brake))
-                    call.is_done = True
+            async with gated_action(self._brake, permits.trace, "tool", cleared, **details) as action:
+                if action.level != "S0":
+                    action.note_departure()
+                call.result = await _invoke(tool, arguments, Context(Http(self._exit, caller), token, focus))
+                call.is_done = True
         except AuditError:
             raise
         except VoicedError as error:
@@ -161,7 +170,7 @@ class Toolbox:
             raise BoundaryError(f"There is no tool {call.name!r}. The tools are {', '.join(self._schemas)}.")
         if not self._exit.rules.allows_tool(tool.name):
             raise BoundaryError(f"The user's config forbids the tool {tool.name}.")
-        permits.check_tool(tool.name)
+        permits.allowance.check_tool(tool.name)
         try:
             arguments = tool.arguments.model_validate_json(call.arguments or "{}")
         except ValidationError as invalid:
@@ -196,7 +205,7 @@ class Toolbox:
             parameters=caller.arguments,
             tool=caller.tool,
             boundary=boundary,
-            depth=caller.permits.depth,
+            depth=caller.depth,
             may_hold_personal_data=boundary.sensitivity == "personal",
         )
 

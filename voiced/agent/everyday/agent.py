@@ -91,7 +91,7 @@ class EverydayAgent:
 
     async def _visits(self, turn: Turn) -> str:
         requests = cast(list[dict[str, str]], await self._runtime.call(turn, "recent_visits"))
-        sites = await turn.permits.sites()
+        sites = await turn.permits.addresses.sites()
         counts = Counter[tuple[str, str]]()
         for request in requests:
             host = urlsplit(request["url"]).hostname

@@ -1,26 +1,24 @@
 """voiced doctor: tries each part for real, and gives the remedy for each that fails."""
 
 import json
-import sys
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import anyio
 
-from voiced import paths
-from voiced.assistant import open_assistant
+from voiced.assistant import Assistant
 from voiced.audio.files import read_audio
 from voiced.audio.samples import to_pcm16
-from voiced.cli.alone import confirm_on_terminal
+from voiced.cli.alone import command_task, terminal_asker
+from voiced.cli.ask import EXIT_CUT_SHORT
 from voiced.cli.printing import plain, print_json
 from voiced.cli.setup.sound_checks import SoundChecks
-from voiced.config import Config, Llm
+from voiced.config import Config
 from voiced.config_file import load_config
-from voiced.conversation.typed import TypedAsker
 from voiced.daemon import rehearing_for, voice_for
 from voiced.errors import VoicedError, first_cause
 from voiced.evidence.models import wants_reranker
-from voiced.gateway.proxy import Proxies
+from voiced.gateway.permits import Permits
 from voiced.hearing.models import is_installed
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.spot_files import spot_recording
@@ -42,38 +40,40 @@ Check = Callable[[], Awaitable[str | None]]  # says what it found, or None if it
 
 def examine(config_file: Path | None, allow: Sequence[str], *, as_json: bool) -> int:
     """Returns the exit code."""
-    return anyio.run(_Doctor(load_config(config_file), allow, as_json).examine)
+    return anyio.run(_examine, load_config(config_file), allow, as_json)
+
+
+async def _examine(config: Config, allow: Sequence[str], as_json: bool) -> int:
+    async with command_task(config, "voiced doctor") as (assistant, task):
+        permits = assistant.permits_for(task.trace, terminal_asker(allow))
+        return await _Doctor(config, assistant, permits, as_json).examine()
+    return EXIT_CUT_SHORT
 
 
 class _Doctor:
-    def __init__(self, config: Config, allow: Sequence[str], as_json: bool) -> None:
+    def __init__(self, config: Config, assistant: Assistant, permits: Permits, as_json: bool) -> None:
         self._config = config
+        self._assistant = assistant
+        self._core = assistant.core
+        self._permits = permits
         self._as_json = as_json
-        self._proxies = Proxies.from_environment()
-        self._asker = TypedAsker(allow, confirm_on_terminal if sys.stdin.isatty() else None)
 
     async def examine(self) -> int:
-        # A model that cannot be set up must not keep the other parts from being tried.
-        async with open_assistant(
-            self._config.model_copy(update={"llm": Llm()}), paths.state_folder(), self._proxies
-        ) as assistant:
-            self._assistant = assistant
-            self._permits = assistant.tasks.permits_for(self._asker)
-            sound = SoundChecks(assistant.group, self._config, voice_for(self._config, assistant), self._permits.trace)
-            checks: dict[str, Check] = {
-                "microphone": sound.microphone,
-                "speaker": sound.speaker,
-                "level": sound.level,
-                "voice": sound.voice,
-                "echo": sound.echo,
-                "models": self._models,
-                "reranker": self._reranker,
-                "model server": self._model_server,
-                "search": self._search,
-            }
-            checks |= {"transcript server": self._transcript_server} if self._config.stt.base_url else {}
-            with self._permits.trace.as_task("voiced doctor"):
-                outcomes = [await self._report(name, check) for name, check in checks.items()]
+        sound = SoundChecks(self._assistant.group, self._config, voice_for(self._core), self._permits.trace)
+        checks: dict[str, Check] = {
+            "microphone": sound.microphone,
+            "speaker": sound.speaker,
+            "level": sound.level,
+            "voice": sound.voice,
+            "echo": sound.echo,
+            "models": self._models,
+            "reranker": self._reranker,
+            "model server": self._model_server,
+            "search": self._search,
+        }
+        if self._config.stt.base_url:
+            checks["transcript server"] = self._transcript_server
+        outcomes = [await self._report(name, check) for name, check in checks.items()]
         return int("failed" in outcomes)
 
     async def _report(self, name: str, check: Check) -> str:
@@ -124,16 +124,14 @@ class _Doctor:
         if not self._config.llm.base_url:
             return "None is set, so the built-in agent answers."
         from voiced.agent.model import Model
-        from voiced.gateway.transport import GatedTransport2
 
         messages = [
             {"role": "system", "content": "You test a connection."},
             {"role": "user", "content": "Call the tool ping."},
         ]
-        async with GatedTransport2(self._assistant.brake, self._proxies) as transport:
-            began = anyio.current_time()
-            model = Model(self._assistant.brake, transport, self._config.llm)
-            reply = await model.ask(self._permits.trace, {"tools": [_PING]}, messages)
+        began = anyio.current_time()
+        model = Model(self._core.brake, self._core.transport2, self._config.llm)
+        reply = await model.ask(self._permits.trace, {"tools": [_PING]}, messages)
         if not reply.calls():
             raise VoicedError(f"{self._config.llm.model} answered, but did not call a tool. Choose a model that can.")
         return f"{self._config.llm.model} called a tool in {anyio.current_time() - began:.1f} s."
@@ -141,7 +139,7 @@ class _Doctor:
     async def _search(self) -> str:
         topic = _USUAL_TOPIC[self._config.language]
         call = Call("doctor", "search_public_info", json.dumps({"query": topic}))
-        await self._assistant.toolbox.run(self._permits, self._assistant.brake.token(), call)
+        await self._assistant.toolbox.run(self._permits, self._core.brake.token(), call)
         if unasked := self._permits.consent.unasked:
             return f"Not tried: it needs a terminal, or --allow {unasked[0].host}."
         if not isinstance(hits := call.result, Hits):
@@ -152,6 +150,6 @@ class _Doctor:
         return f"{len(hits.results)} results for {topic}. {hits.note or advice}".strip()
 
     async def _transcript_server(self) -> str:
-        rehearing = rehearing_for(self._config, self._assistant)
+        rehearing = rehearing_for(self._core)
         assert rehearing
         return f'It heard "{await rehearing.transcript(to_pcm16(read_audio(_SAMPLE)), self._permits.trace)}".'

@@ -19,7 +19,6 @@ from voiced.audit import history
 from voiced.audit.lanes import lanes_of_task
 from voiced.audit.store import Store
 from voiced.control.controls import Controls, Request
-from voiced.conversation.typed import PanelQuestions
 from voiced.errors import VoicedError
 from voiced.tools import sheets
 from voiced.workers import in_worker
@@ -36,12 +35,9 @@ class _Json(JSONResponse):
 
 
 class Api:
-    def __init__(
-        self, controls: Controls, questions: PanelQuestions, store: Store, state_folder: Path, language: str
-    ) -> None:
+    def __init__(self, controls: Controls, store: Store, state_folder: Path, language: str) -> None:
         self.is_closing = False
         self._controls = controls
-        self._questions = questions
         self._store = store
         self._folder = state_folder
         self._language = language
@@ -90,9 +86,9 @@ class Api:
             raise VoicedError(f"{error['loc'][0]}: {error['msg']}.") from invalid
         except (ValueError, TypeError, RecursionError) as error:
             raise VoicedError("The body must be a JSON object.") from error
-        return _Json(
-            self._questions.begin(request.text) if request.command == "ask" else self._controls.run(request, "panel")
-        )
+        if request.command == "ask":
+            return _Json(self._controls.ask_from_panel(request.text))
+        return _Json(self._controls.run(request, "panel"))
 
     async def _tasks(self, http: HttpRequest) -> Response:
         words = http.query_params.get("q", "")

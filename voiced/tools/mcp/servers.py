@@ -16,13 +16,12 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from mcp.types import TextContent
 from pydantic import BaseModel, ConfigDict
 
-from voiced.audit.actions import current_action
 from voiced.audit.trace import Trace
 from voiced.brake import Token
 from voiced.config import McpServer, read_key
 from voiced.errors import VoicedError, first_cause
+from voiced.gateway.actions import current_action
 from voiced.gateway.rules import Boundary
-from voiced.gateway.transport import GatedTransport2
 from voiced.tools.api import Context, Tool
 from voiced.tools.mcp.http import RecordedTransport, Sender, sender
 from voiced.tools.toolbox import Toolbox
@@ -45,7 +44,7 @@ class _AnyArguments(BaseModel):
 
 class Connection:
     def __init__(
-        self, name: str, settings: McpServer, toolbox: Toolbox, transport: GatedTransport2, trace: Trace
+        self, name: str, settings: McpServer, toolbox: Toolbox, transport: RecordedTransport, trace: Trace
     ) -> None:
         self.was_tried = anyio.Event()
         self._name = name
@@ -107,7 +106,7 @@ class Connection:
             return
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         async with (
-            httpx2.AsyncClient(transport=RecordedTransport(self._transport), headers=headers, timeout=None) as http,
+            httpx2.AsyncClient(transport=self._transport, headers=headers, timeout=None) as http,
             mcp.Client(
                 streamable_http_client(
                     settings.url, http_client=http, terminate_on_close=False, keep_open_on_network_error=True
@@ -154,7 +153,7 @@ class Connection:
 
 
 async def connect_all(
-    group: TaskGroup, servers: dict[str, McpServer], toolbox: Toolbox, transport: GatedTransport2, trace: Trace
+    group: TaskGroup, servers: dict[str, McpServer], toolbox: Toolbox, transport: RecordedTransport, trace: Trace
 ) -> None:
     """Waits a moment, so that a first question finds their tools. A slower server joins later."""
     connections = [Connection(name, settings, toolbox, transport, trace) for name, settings in servers.items()]

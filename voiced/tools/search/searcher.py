@@ -80,7 +80,7 @@ class Searcher:
         return providers
 
     def _report(self, context: Context, hits: list[Hit], failures: list[VoicedError]) -> Hits:
-        context.permits.note_addresses(hit.url for hit in hits)
+        context.permits.addresses.note(hit.url for hit in hits)
         notes = list(map(str, failures))
         if not hits:
             notes.append("Nothing was found on the allowed sites. " + ADD_A_SOURCE * (not self._settings.sources))

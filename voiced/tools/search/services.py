@@ -79,7 +79,7 @@ class Service:
     async def _ask_with_key(self, http: Http, phrase: str) -> Reply:
         variable = self._settings.key_variable
         key = read_key(variable)
-        domains = (await http.caller.permits.sites()).domains()
+        domains = (await http.caller.permits.addresses.sites()).domains()
         headers = {"Authorization": f"Bearer {key}"} if key else {"X-Tavily-Access-Mode": "keyless"}
         body: dict[str, Any] = {"query": phrase, "max_results": _ASKED_FOR, "include_domains": domains}
         if self._settings.provider == "bocha":

@@ -70,7 +70,7 @@ class Source:
         return await http.is_listed(address) and bool(SiteList.of(http.caller.boundary.hosts).find(parse_url(address)))
 
     async def _read(self, address: str) -> Document:
-        self._context.permits.note_addresses([address])
+        self._context.permits.addresses.note([address])
         return (await self._pages.read(self._context, address)).document
 
 

@@ -36,8 +36,9 @@ class Command(Enum):
     YES = auto()
 
 
-_APPROVALS = {Command.YES, Command.ONCE, Command.WHOLE_TASK, Command.ALWAYS, Command.KEEP}
-ANSWERS = {*_APPROVALS, Command.NO, Command.LATER}
+APPROVALS = {Command.YES, Command.ONCE, Command.WHOLE_TASK, Command.ALWAYS, Command.KEEP}
+ANSWERS = {*APPROVALS, Command.NO, Command.LATER}
+ADJUSTMENTS = {Command.LOUDER, Command.QUIETER, Command.SLOWER, Command.FASTER, Command.PROGRESS}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Router:
             (phrase, kind) for kind, phrases in kinds.items() for phrase in phrases
         ]
         known += [
-            (f"{negation}{' ' * negation.isascii()}{phrase}", Command.STOP)
+            (f"{negation} {phrase}" if negation.isascii() else negation + phrase, Command.STOP)
             for negation in words.negations
             for phrase in words.resume
         ]
@@ -77,43 +78,43 @@ class Router:
         words = config.locale.words
         return cls(words, config.wake_phrases, StopPhrases(config.stop_phrases, words))
 
-    def route(self, text: str, *, is_open: bool, is_busy: bool = False, stop: Spotted | None = None) -> Intent:
+    def route(
+        self, text: str, *, is_open: bool, is_busy: bool = False, is_typed: bool = False, stop: Spotted | None = None
+    ) -> Intent:
         """`is_open`: a request needs no wake phrase. `stop`: what the spotter heard in this speech."""
         wake_end = self._wake_end(text)
-        was_stopped = stop is not None
-        before = text[: wake_end or 0]
-        text = _from(text, wake_end or 0)
         is_woken = wake_end is not None
+        is_invited = is_woken or is_open
+        text = _from(text, wake_end or 0)
         heard = units(text)
-        found = list(self._stops.find(heard, 0.5 if was_stopped else 0))
+        found = list(self._stops.find(heard, HALF_WRONG if stop else 0))
         negated = [match for match in found if self._stops.is_negated(match, heard)]
         stops = [match for match in found if match not in negated]
 
         if clauses := [match for match in stops if self._stops.is_clause(match, heard)]:
             # 听 is not 停, though it is too close to send to the model.
-            is_stop = was_stopped or any(self._is_spelled(match, heard) for match in clauses)
+            is_stop = stop is not None or any(self._is_spelled(match, heard) for match in clauses)
             rest = _from(text, heard[max(match.end for match in clauses) - 1].end)
-            is_for_us = is_woken or is_open or (is_busy and is_stop)
-            return Intent(Command.STOP if is_stop else None, self._if_asks(rest) if is_for_us else None, is_woken)
-        if stop and (stop.stands_alone or not (before or any(match.cost <= SLURRED for match in stops))):
+            request = self._if_asks(rest) if is_invited or (is_busy and is_stop) else None
+            return Intent(Command.STOP if is_stop else None, request, is_woken)
+        is_part_of_request = is_woken or any(match.cost <= SLURRED for match in stops)
+        if stop and (stop.stands_alone or not is_part_of_request):
             # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
-            places = matches(stop.phrase, heard, HALF_WRONG * syllables(stop.phrase))
-            ends = [heard[place.end - 1].end for place in places if place.end - place.start == len(units(stop.phrase))]
-            rest = _from(text, ends[0] if ends else len(text))
-            return Intent(Command.STOP, self._if_asks(rest) if is_woken or is_open or is_busy else None, is_woken)
+            request = self._if_asks(_after_garbled(stop.phrase, text)) if is_invited or is_busy else None
+            return Intent(Command.STOP, request, is_woken)
 
-        is_whole, commands, length = self._commands(heard, negated)
+        commands, length = self._leading_commands(heard, negated)
         command = min(commands, key=lambda kind: kind.value, default=None)
-        if is_whole:
+        if length == len(heard):
             return Intent(command, None, is_woken, text)
-        if command is Command.PAUSE:
-            request = self._if_asks(_from(text, heard[length].start)) if is_woken or is_open else None
+        # Speech may have lost the comma of 等一下，我想想. What was typed without one, such as 暂停缴费, is no pause.
+        if command is Command.PAUSE and (heard[length].opens_clause or not is_typed):
+            rest = _from(text, heard[length].start) if self._stops.begins_clause(heard[length:]) else text
+            request = self._if_asks(rest) if is_invited else None
             return Intent(None if request else command, request, is_woken)
         # A misheard "嗯，对" must not replace an answer.
-        is_meant = is_woken or (
-            is_open and len(heard) > 1 and (not is_busy or was_stopped or self._is_plain_request(text))
-        )
-        return Intent(None, text if is_meant else None, is_woken)
+        is_plain = len(heard) > 1 and (not is_busy or stop is not None or self._is_plain_request(text))
+        return Intent(None, text if is_woken or (is_open and is_plain) else None, is_woken)
 
     def is_woken(self, text: str) -> bool:
         return self._wake_end(text) is not None
@@ -143,30 +144,31 @@ class Router:
             and len(heard) == match.end - match.start
         )
 
-    def _commands(self, heard: Sequence[Unit], negated: list[Match]) -> tuple[bool, set[Command], int]:
-        """Reads commands and fillers from the start. Returns whether that was all, the commands, and how far it got."""
+    def _leading_commands(self, heard: Sequence[Unit], negated: list[Match]) -> tuple[set[Command], int]:
+        """Reads commands and fillers from the start. Returns the commands, and how many units it read."""
         commands: set[Command] = set()
         at = 0
         while at < len(heard):
-            if match := next(
-                (match for match in negated if 0 < match.start - at <= 2 and self._is_negation(heard[at:])), None
-            ):
+            negated_stop = next((match for match in negated if 0 < match.start - at <= 2), None)
+            if negated_stop and self._is_negation(heard[at:]):
                 commands.add(Command.RESUME)
-                at = match.end
+                at = negated_stop.end
                 continue
             # As written first: 都可以 is a near miss of 不可以.
             known = self._known_start(heard[at:], is_exact=True) or self._known_start(heard[at:], is_exact=False)
             if known is None:
-                return False, commands, at
-            commands |= {known[1]} if known[1] else set()
-            at += len(units(known[0]))
-        return True, commands, at
+                break
+            phrase, command = known
+            if command:
+                commands.add(command)
+            at += len(units(phrase))
+        return commands, at
 
     def _known_start(self, heard: Sequence[Unit], *, is_exact: bool) -> tuple[str, Command | None] | None:
         for phrase, kind in self._known:
             size = len(units(phrase))
             # A yes lets something leave, so it may differ only in its tones.
-            slack = OTHER_TONE * min(size, 2) if kind in _APPROVALS or size == 1 else min(SLURRED * size, 0.6)
+            slack = OTHER_TONE * min(size, 2) if kind in APPROVALS or size == 1 else min(SLURRED * size, 0.6)
             is_joined = kind is not Command.STOP or not any(unit.opens_clause for unit in heard[1:size])
             if is_joined and starts_with(heard, phrase, 0 if is_exact else slack):
                 return phrase, kind
@@ -181,10 +183,18 @@ class Router:
     def _if_asks(self, text: str) -> str | None:
         """Tells "改查医保" from "我自己来"."""
         heard = units(text)
-        if len(heard) < 3 or any(matches(aside, heard, 0) for aside in self._words.asides):
+        if len(heard) < 3 or any(matches(phrase, heard, 0) for phrase in self._words.own_business):
             return None
         cues = (matches(cue, heard, 0) for cue in self._words.request_cues)
         return text if any(cues) else None
+
+
+def _after_garbled(phrase: str, text: str) -> str:
+    heard = units(text)
+    for place in matches(phrase, heard, HALF_WRONG * syllables(phrase)):
+        if place.end - place.start == len(units(phrase)):
+            return _from(text, heard[place.end - 1].end)
+    return ""
 
 
 def _from(text: str, start: int) -> str:

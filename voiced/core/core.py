@@ -1,0 +1,193 @@
+"""The brake, the turn that moves it, the tasks under it and the clients behind it. It belongs to one event loop."""
+
+import asyncio
+import functools
+import logging
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING, Any, Literal
+
+import anyio
+import httpx
+
+from voiced.audio.playback import Player
+from voiced.audit.log import AuditLog
+from voiced.audit.trace import Trace
+from voiced.brake import Brake, Stop
+from voiced.config import Config
+from voiced.config_file import parse_config
+from voiced.core.background import background
+from voiced.core.live_tasks import LiveTasks
+from voiced.core.requests import TaskTransport
+from voiced.core.task import Task, current_task
+from voiced.core.turn_runner import TurnRunner
+from voiced.errors import StoppedError, VoicedError
+from voiced.gateway.addresses import Resolver, system_resolver
+from voiced.gateway.clients import openai_client
+from voiced.gateway.proxy import Proxies
+from voiced.gateway.transport import GatedTransport, GatedTransport2
+from voiced.language import LanguageCode
+from voiced.turns import effects, inputs
+from voiced.turns.state import TurnSettings
+
+if TYPE_CHECKING:
+    import openai
+
+    from voiced.core.audio_input import AudioInput
+
+logger = logging.getLogger(__name__)
+
+
+class Core:
+    def __init__(
+        self,
+        config: Config,
+        proxies: Proxies,
+        resolve: Resolver,
+        log: AuditLog | None,
+        *,
+        takes_requests: bool,
+    ) -> None:
+        self.config = config
+        self.log = log
+        self.brake = Brake()
+        self.turn = TurnRunner(TurnSettings.of(config, takes_requests=takes_requests))
+        self.tasks = LiveTasks(self.brake, self.turn)
+        self.transport = GatedTransport(proxies, resolve)
+        self._proxies = proxies
+        self._is_listening = False
+
+    @property
+    def state(self) -> Literal["idle", "running", "held", "paused"]:
+        return self.brake.state if self.tasks.live else "idle"
+
+    @functools.cached_property
+    def transport2(self) -> GatedTransport2:
+        return GatedTransport2(self._proxies)
+
+    def stop(self, stop: Stop | None = None) -> None:
+        """Ends all work begun so far."""
+        self.turn.send(inputs.StopOrder(stop or Stop("command")))
+
+    def pause(self) -> None:
+        self.turn.send(inputs.PauseOrder())
+
+    def resume(self) -> None:
+        self.turn.send(inputs.ResumeOrder())
+
+    def hold(self) -> None:
+        """For a voice detector of one's own: nothing new leaves until `release`."""
+        self.turn.send(inputs.HoldOrder(is_on=True))
+
+    def release(self) -> None:
+        self.turn.send(inputs.HoldOrder(is_on=False))
+
+    async def gate(self) -> None:
+        """Waits out a hold or a pause. Call it right before any effect that does not go through a gated client."""
+        await self.brake.gate()
+        task = current_task.get()
+        if task and task.token.cancelled:
+            raise StoppedError("The task was stopped.")
+
+    @contextmanager
+    def task(self, title: str = "") -> Iterator[Task]:
+        """A stop cancels the block at its next await, and the code after the block goes on."""
+        task = Task(title, Trace(self.log), self.brake.token())
+        task.trace.record("input", text=title, source="command", early=False, resumes=None)
+        self.tasks.begin(task, inputs.TaskBegan(task.id, is_spoken=self._is_listening))
+        outer = current_task.set(task)
+        try:
+            with task.token.scope():
+                yield task
+                task.status = task.status or "done"
+        except Exception:
+            task.status = task.status or "failed"
+            raise
+        finally:
+            current_task.reset(outer)
+            task.status = task.status or "stopped"
+            sent = dict(task.trace.departures)
+            task.trace.record("end", status=task.status, text="", error=None, files=None, sent=sent)
+            # Work that it left running in the background would be out of the turn's sight.
+            task.token.cancel()
+            self.turn.send(inputs.TaskEnded(task.id))
+
+    def httpx_client(self, **options: Any) -> httpx.AsyncClient:
+        """Takes the options of `httpx.AsyncClient`, but for those that would give it a transport of its own."""
+        if refused := options.keys() & {"transport", "mounts", "proxy", "verify", "cert", "http2", "limits"}:
+            raise TypeError(f"A gated client takes no {min(refused)}. Use HTTPS_PROXY and SSL_CERT_FILE instead.")
+        return httpx.AsyncClient(transport=TaskTransport(self.brake, self.transport, "request"), **options)
+
+    def openai_client(self, **options: Any) -> "openai.AsyncOpenAI":
+        """Takes the options of `openai.AsyncOpenAI`, but for `http_client`."""
+        return openai_client(TaskTransport(self.brake, self.transport2, "model"), **options)
+
+    @asynccontextmanager
+    async def listening(
+        self, *, microphone: bool = True, player: Player | None = None, muted: bool = False, wait: bool = False
+    ) -> AsyncIterator["AudioInput"]:
+        """Loads the speech model, and hears until the block ends. With `wait`, a missing microphone is waited for."""
+        # An agent that is driven by hand needs none of the speech libraries.
+        from voiced.core.hearing import hearing
+
+        if self._is_listening:
+            raise RuntimeError("The core is already listening.")
+        self._is_listening = True
+        try:
+            async with hearing(self.config, self.turn, has_microphone=microphone, player=player, muted=muted) as audio:
+                if not (audio.works or muted or wait):
+                    raise VoicedError("No microphone works. Plug one in, or listen with microphone=False.")
+                yield audio
+        finally:
+            self._is_listening = False
+
+    async def aclose(self) -> None:
+        await self.transport.aclose()
+        if "transport2" in vars(self):
+            await self.transport2.aclose()
+
+
+@asynccontextmanager
+async def running_core(
+    config: Config,
+    proxies: Proxies,
+    resolve: Resolver = system_resolver,
+    log: AuditLog | None = None,
+    *,
+    takes_requests: bool,
+) -> AsyncIterator[Core]:
+    """Leaving the block pulls the brake."""
+    async with background() as group:
+        core = Core(config, proxies, resolve, log, takes_requests=takes_requests)
+        group.start_soon(core.turn.keep_time)
+        try:
+            yield core
+        finally:
+            core.stop(Stop("shutdown"))
+            with anyio.CancelScope(shield=True):
+                await core.aclose()
+
+
+@asynccontextmanager
+async def open_core(
+    language: LanguageCode = "zh",
+    *,
+    stop_phrases: Sequence[str] | None = None,
+    input_device: str | None = None,
+    on_notice: Callable[[str], object] = logger.warning,
+) -> AsyncIterator[Core]:
+    """A core with no files of its own. `on_notice` gets what the user must be told, such as "Should I stop?"."""
+    settings = {"language": language, "stop": {"phrases": stop_phrases}, "audio": {"input": input_device}}
+    async with running_core(
+        parse_config(settings, "open_core"), Proxies.from_environment(), takes_requests=False
+    ) as core:
+
+        def notify(effect: effects.Effect) -> None:
+            # Later, so that a slow or faulty callback cannot come between a step's effects.
+            if isinstance(effect, effects.Say | effects.Ask):
+                asyncio.get_running_loop().call_soon(on_notice, effect.text)
+            if isinstance(effect, effects.Ask):
+                core.turn.send(inputs.QuestionPut(effect.question))
+
+        core.turn.subscribe(notify)
+        yield core

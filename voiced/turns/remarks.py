@@ -1,0 +1,85 @@
+"""Brings spoken and typed words into one form, for the table."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from voiced.events import Heard
+from voiced.turns.inputs import Typed, Typist
+from voiced.turns.routing import ADJUSTMENTS, ANSWERS, Command, Intent
+from voiced.turns.state import TurnState
+
+
+class Meaning(Enum):
+    STOP = auto()
+    MAYBE_STOP = auto()
+    PAUSE = auto()
+    RESUME = auto()
+    ANSWER = auto()  # yes, no, later, and their kinds
+    REPEAT = auto()
+    ADJUST = auto()  # louder, slower, how far it has got
+    REQUEST = auto()
+    NOTHING = auto()  # a filler, the wake phrase alone, or words that were not for voiced
+
+
+_MEANINGS: dict[Command, Meaning] = {
+    Command.STOP: Meaning.STOP,
+    Command.PAUSE: Meaning.PAUSE,
+    Command.RESUME: Meaning.RESUME,
+    Command.REPEAT: Meaning.REPEAT,
+    **dict.fromkeys(ANSWERS, Meaning.ANSWER),
+    **dict.fromkeys(ADJUSTMENTS, Meaning.ADJUST),
+}
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One thing that was said or typed."""
+
+    meaning: Meaning
+    intent: Intent
+    words: str
+    is_users: bool  # it cannot have been a television
+    is_invited: bool  # it had the wake phrase, or needed none
+    heard: Heard | None = None
+    typist: Typist | None = None
+
+
+def typed_remark(state: TurnState, typed: Typed) -> Remark:
+    """All that is typed is meant for voiced."""
+    intent = state.settings.router.route(typed.text, is_open=True, is_typed=True)
+    if intent.command is None:
+        intent = replace(intent, request=intent.request or typed.text)
+    return Remark(_meaning_of(intent), intent, typed.text, is_users=True, is_invited=True, typist=typed.typist)
+
+
+def spoken_remark(state: TurnState, heard: Heard) -> Remark:
+    is_invited = state.is_invited(heard.utterance, over_talk=heard.over_talk) and not heard.is_cut
+    is_busy = state.has_confirmed_task or heard.utterance == state.stopping_utterance
+    intent = state.settings.router.route(heard.text, is_open=is_invited, is_busy=is_busy, stop=heard.stop)
+    is_users = not heard.over_talk or intent.is_woken or state.settings.listens_always
+    if heard.is_talk:
+        # A question cannot be told apart from the talk around it.
+        intent = Intent(is_woken=intent.is_woken and not heard.stop and not heard.unsure)
+    if not state.settings.takes_requests:
+        intent = Intent(intent.command)
+    meaning = _meaning_of(intent)
+    if heard.unsure and _is_doubtful(state, meaning, is_woken=intent.is_woken):
+        meaning = Meaning.MAYBE_STOP
+        intent = Intent()
+    return Remark(meaning, intent, intent.words or heard.text, is_users, is_invited or intent.is_woken, heard)
+
+
+def _meaning_of(intent: Intent) -> Meaning:
+    if intent.command:
+        return _MEANINGS[intent.command]
+    return Meaning.REQUEST if intent.request else Meaning.NOTHING
+
+
+def _is_doubtful(state: TurnState, meaning: Meaning, *, is_woken: bool) -> bool:
+    """The spotter was unsure. Does the transcript leave that so?"""
+    if meaning is Meaning.STOP:
+        return False
+    # 行 sounds much like 停, and a question has made it likely.
+    if state.floor and meaning in (Meaning.ANSWER, Meaning.REPEAT):
+        return False
+    return state.has_confirmed_task or not is_woken
