@@ -21,11 +21,11 @@ def usable_cores() -> int:
 async def in_worker(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
     """For a job that has no effects. It gets a second worker, since the first may have died while it was idle."""
     with suppress(anyio.BrokenWorkerProcess):
-        return await in_worker_once(lane, job, *args)
-    return await in_worker_once(lane, job, *args)
+        return await _in_worker_once(lane, job, *args)
+    return await _in_worker_once(lane, job, *args)
 
 
-async def in_worker_once(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
+async def _in_worker_once(lane: anyio.CapacityLimiter, job: Callable[[*_Args], _Result], *args: *_Args) -> _Result:
     return await to_process.run_sync(_run, job, args, cancellable=True, limiter=lane)
 
 
