@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -24,6 +25,7 @@ from voiced.errors import VoicedError, first_cause
 from voiced.gateway.rules import Boundary
 from voiced.gateway.transport import GatedTransport2
 from voiced.tools.api import Context, Tool
+from voiced.tools.keeper import kept
 from voiced.tools.mcp.http import RecordedTransport, Sender, sender
 from voiced.tools.toolbox import Toolbox
 
@@ -33,6 +35,7 @@ _START_WAIT_S = 10
 _FIRST_RETRY_S = 1
 _LAST_RETRY_S = 300
 _DESCRIPTION_CHARS = 300
+_GRACE_S = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -100,9 +103,11 @@ class Connection:
         settings = self._settings
         if not settings.url:
             env = {name: os.environ[name] for name in settings.env if name in os.environ}
-            async with mcp.Client(
-                mcp.StdioServerParameters(command=settings.command[0], args=settings.command[1:], env=env)
-            ) as client:
+            if not shutil.which(settings.command[0]):
+                raise VoicedError(f"there is no program {settings.command[0]}")
+            # The SDK spares the children of a server that ends by itself, and can do nothing once voiced is gone.
+            program, *arguments = kept(settings.command, grace_s=_GRACE_S)
+            async with mcp.Client(mcp.StdioServerParameters(command=program, args=arguments, env=env)) as client:
                 yield client
             return
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
