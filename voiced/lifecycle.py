@@ -25,6 +25,7 @@ from voiced.errors import VoicedError, first_cause
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
 from voiced.speech.models import fetch_voice
+from voiced.tools.loading import check_user_tools
 
 # A recogniser's thread or an MCP server may take seconds to end. The log is written long before this.
 _EXIT_WITHIN_S = 0.7
@@ -145,6 +146,7 @@ class _Life:
             config = await anyio.to_thread.run_sync(
                 lambda: fetch_all(load_config(self._config_file)), abandon_on_cancel=True
             )
+            await anyio.to_thread.run_sync(check_user_tools, config.tools.files, abandon_on_cancel=True)
         except VoicedError as error:
             self._refuse(error)
             return
