@@ -91,7 +91,7 @@ class Typed:
 
 
 @asynccontextmanager
-async def typed(world, proxies=None, more_tools=(), resolve=None, **changes):
+async def typed(world, proxies=None, more_tools=None, resolve=None, **changes):
     config = parse_config(settings(world, **changes), "test")
     async with open_assistant(config, paths.state_folder(), Proxies(proxies or {}), more_tools, resolve) as assistant:
         yield Typed(assistant)

@@ -77,11 +77,14 @@ async def open_assistant(
     config: Config,
     state_folder: Path,
     proxies: Proxies,
-    more_tools: Sequence[Tool] = (),
+    own_tools: Sequence[Tool] | None = None,
     resolve: Resolver = system_resolver,
     on_task_end: Callable[[AgentTask], None] | None = None,
 ) -> AsyncIterator[Assistant]:
-    """Leaving the block pulls the brake, and waits until the log is written."""
+    """Leaving the block pulls the brake, and waits until the log is written.
+
+    `own_tools` are the user's, if they are loaded already.
+    """
     audit_folder = paths.audit_folder(state_folder)
     async with AsyncExitStack() as stack:
         store = stack.enter_context(open_store(state_folder))
@@ -100,7 +103,7 @@ async def open_assistant(
         runtime = AgentRuntime(core.brake, toolbox, config, ranker)
         toolbox.add([TableMaker(runtime, paths.table_folder(state_folder)).tool, Forecaster(config).tool])
         toolbox.add([*local_tools(library, pages, reminders, audit_folder), *notification_tools(config, store)])
-        toolbox.add([*user_tools(config.tools.files), *more_tools])
+        toolbox.add(user_tools(config.tools.files) if own_tools is None else own_tools)
         _check_tool_names(config, toolbox)
         agent = await stack.enter_async_context(_open_agent(core, runtime, model))
 

@@ -1,7 +1,7 @@
 """Wires hearing, speech, the commands and the panel to the assistant."""
 
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,7 @@ from voiced.core.core import Core
 from voiced.gateway.own_servers import OwnServer
 from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
+from voiced.tools.api import Tool
 
 Sink = Callable[[Samples], object]
 
@@ -57,13 +58,18 @@ class Daemon:
 
 @asynccontextmanager
 async def open_daemon(
-    config: Config, state_folder: Path, proxies: Proxies, recording: Recording | None = None, sink: Sink | None = None
+    config: Config,
+    state_folder: Path,
+    proxies: Proxies,
+    recording: Recording | None = None,
+    sink: Sink | None = None,
+    own_tools: Sequence[Tool] | None = None,
 ) -> AsyncIterator[Daemon]:
     """A `recording` stands in for the microphone, and a `sink` for the speaker."""
     if not (recording and sink):
         portaudio()
     async with (
-        open_assistant(config, state_folder, proxies, on_task_end=_log_outcome) as assistant,
+        open_assistant(config, state_folder, proxies, own_tools, on_task_end=_log_outcome) as assistant,
         AsyncExitStack() as stack,
     ):
         group = assistant.group

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
@@ -29,6 +30,8 @@ from voiced.errors import VoicedError, first_cause
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
 from voiced.speech.models import fetch_voice
+from voiced.tools.api import Tool
+from voiced.tools.loading import user_tools
 
 # A recogniser's thread or an MCP server may take seconds to end. The log is written long before this.
 _EXIT_WITHIN_S = 0.7
@@ -44,11 +47,11 @@ def run(config_file: Path | None, input_path: Path | None, output_path: Path | N
         if input_path:
             recording = Recording()
             recording.say(read_audio(input_path))
-        fetch_all(config)
+        setup = _Setup.of(config)
         sink = stack.enter_context(wav_writer(output_path)) if output_path else None
         if not os.environ.get("VOICED_DEBUG"):
             _silence_native_libraries()
-        anyio.run(_Life(config_file, recording, sink).live, config)
+        anyio.run(_Life(config_file, recording, sink).live, setup)
 
 
 @contextmanager
@@ -81,10 +84,19 @@ def _silence_native_libraries() -> None:
         os.dup2(nowhere.fileno(), 2)
 
 
-def fetch_all(config: Config) -> Config:
-    fetch_models(config)
-    fetch_voice(config)
-    return config
+@dataclass(frozen=True)
+class _Setup:
+    """A config with its tools as they were loaded, so that it can come back although their files have changed."""
+
+    config: Config
+    tools: list[Tool]
+
+    @classmethod
+    def of(cls, config: Config) -> "_Setup":
+        tools = user_tools(config.tools.files)
+        fetch_models(config)
+        fetch_voice(config)
+        return cls(config, tools)
 
 
 class _Life:
@@ -97,18 +109,18 @@ class _Life:
         if notifier.socket:
             notifier.socket.setblocking(False)
         self._notify = notifier.notify
-        self._working: Config | None = None  # the latest config that came up
-        self._next: Config | None = None
+        self._working: _Setup | None = None  # the latest that came up
+        self._next: _Setup | None = None
         self._daemon: Daemon | None = None
         self._changed = anyio.Event()
         self._server = Server()
 
-    async def live(self, config: Config) -> None:
+    async def live(self, setup: _Setup) -> None:
         # The sound threads should not wait the usual 5 ms for their turn at the interpreter.
         sys.setswitchinterval(0.001)
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
             async with serving(socket_path(), self._server.serve), anyio.create_task_group() as life:
-                life.start_soon(self._serve_each, config, life.cancel_scope)
+                life.start_soon(self._serve_each, setup, life.cancel_scope)
                 while await anext(signals) is signal.SIGHUP:
                     life.start_soon(self._reload)
                 if self._daemon:
@@ -119,27 +131,28 @@ class _Life:
                 backstop.start()
                 life.cancel_scope.cancel()
 
-    async def _serve_each(self, config: Config, life: anyio.CancelScope) -> None:
-        """A config that reads well may still fail to come up, for want of a key or a tool's file."""
+    async def _serve_each(self, setup: _Setup, life: anyio.CancelScope) -> None:
+        """A config that reads well may still fail to come up, for want of a key, say."""
         while True:
             self._changed = anyio.Event()
             try:
-                await self._serve(config, life)
-                config = self._next or config
+                await self._serve(setup, life)
+                setup = self._next or setup
             except* StuckDeviceError as group:
                 logger.error("%s Starting afresh.", first_cause(group))
                 os.dup2(sys.stderr.fileno(), 2)
                 os.execv(sys.executable, sys.orig_argv)
             except* VoicedError as group:
-                if self._working is None or self._working is config:
+                if self._working is None or self._working is setup:
                     raise
                 self._refuse(first_cause(group))
-                config = self._working
+                setup = self._working
 
-    async def _serve(self, config: Config, life: anyio.CancelScope) -> None:
+    async def _serve(self, setup: _Setup, life: anyio.CancelScope) -> None:
+        config = setup.config
         state = paths.state_folder()
         async with (
-            open_daemon(config, state, Proxies.from_environment(), self._recording, self._sink) as daemon,
+            open_daemon(config, state, Proxies.from_environment(), self._recording, self._sink, setup.tools) as daemon,
             open_controls(daemon, state) as served,
             anyio.create_task_group() as chores,
         ):
@@ -148,7 +161,7 @@ class _Life:
                 gc.unfreeze()
                 gc.collect()
             gc.freeze()
-            self._working = config
+            self._working = setup
             self._daemon = daemon
             self._notify("READY=1")
             wake = f'Say "{config.wake_phrases[0]}" and ask' if config.wake_phrases else "Ask away"
@@ -170,18 +183,18 @@ class _Life:
     async def _reload(self) -> None:
         """The daemon goes on while the file is read and any new model is downloaded."""
         try:
-            config = await anyio.to_thread.run_sync(
-                lambda: fetch_all(load_config(self._config_file)), abandon_on_cancel=True
+            setup = await anyio.to_thread.run_sync(
+                lambda: _Setup.of(load_config(self._config_file)), abandon_on_cancel=True
             )
         except VoicedError as error:
             self._refuse(error)
             return
-        if config == self._working and not config.tools.files:
+        if self._working and setup.config == self._working.config and not setup.config.tools.files:
             logger.info("The config is unchanged.")
             return
         # Loading models must not look like a hang.
         self._notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}\nWATCHDOG=1")
-        self._next = config
+        self._next = setup
         self._changed.set()
 
     def _refuse(self, error: BaseException) -> None:

@@ -1,9 +1,14 @@
 """The public API for writing tools. docs/tools.md has an example."""
 
+import functools
 import json
 import tempfile
+from dataclasses import replace
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
+
+import anyio
 
 from voiced.assistant import open_assistant
 from voiced.config_file import parse_config
@@ -29,6 +34,14 @@ async def try_tool(
     async def answer(card: Card) -> Answer:
         return Answer(Decision.APPROVED if approve else Decision.DENIED, "terminal")
 
+    if not iscoroutinefunction(declared.function):
+        # It has no file to be loaded from in a process of its own, and nothing here will stop it.
+        plain = declared.function
+
+        async def in_thread(**values: object) -> object:
+            return await anyio.to_thread.run_sync(functools.partial(plain, **values))
+
+        declared = replace(declared, function=in_thread)
     call = Call("try", declared.name, json.dumps(arguments))
     with tempfile.TemporaryDirectory() as folder:
         async with open_assistant(parse_config(config, "config"), Path(folder), Proxies({}), [declared]) as assistant:

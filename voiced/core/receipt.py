@@ -48,5 +48,7 @@ class Receipt:
 
 
 def _goes_out(action: OpenAction) -> bool:
-    """An MCP request is counted by its tool call. A tool at S0 is counted by its requests, if it makes any."""
-    return action.kind != "mcp" and (action.kind != "tool" or action.level != "S0")
+    """An MCP request is counted by its tool call, and a tool with hosts by its requests."""
+    if action.kind == "tool":
+        return action.level != "S0" or action.sent
+    return action.kind != "mcp"

@@ -70,6 +70,7 @@ class Tool:
     context_parameter: str | None
     services: Sequence[Site] = ()  # those of its hosts that need no place on the site list
     schema: dict[str, Any] | None = None  # in place of that of `arguments`
+    notes_own_start: bool = False  # it has a gate still to pass, and logs its departure there
     may_repeat: bool = False  # whether a later task may make the very same write, such as locking a door
 
     def for_model(self) -> dict[str, Any]:

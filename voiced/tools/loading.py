@@ -1,59 +1,49 @@
 """Finds the user's own tools, in files and in the entry point group `voiced.tools`."""
 
-import functools
 import importlib.metadata
-import runpy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import Any
-
-import anyio
 
 from voiced.errors import VoicedError
-from voiced.tools.api import Tool
-from voiced.workers import in_worker_once
-
-ToolSource = Path | importlib.metadata.EntryPoint
-
-
-def user_tools(files: Sequence[Path]) -> Iterator[Tool]:
-    lane = anyio.CapacityLimiter(1)
-    for source in (*files, *importlib.metadata.entry_points(group="voiced.tools")):
-        for found in _declared_in(source).values():
-            yield (
-                found
-                if iscoroutinefunction(found.function)
-                else replace(found, function=_killable(lane, source, found.name))
-            )
+from voiced.gateway.actions import current_action
+from voiced.tools.api import Context, Tool
+from voiced.tools.faults import contained
+from voiced.tools.plain import PlainTools
+from voiced.tools.sources import InstalledTool, ToolFile, ToolSource, declared_in
 
 
-def _declared_in(source: ToolSource) -> dict[str, Tool]:
-    try:
-        values = runpy.run_path(str(source)).values() if isinstance(source, Path) else [source.load()]
-    # It is the user's code, and may raise anything.
-    except Exception as error:
-        raise VoicedError(f"Cannot load tools from {source}: {error!r}. Mend it, or check tools.files.") from error
-    if not (tools := {value.name: value for value in values if isinstance(value, Tool)}):
-        raise VoicedError(f"{source} declares no tool. Put @tool(level=..., hosts=[...]) before each function.")
+def user_tools(files: Sequence[Path]) -> list[Tool]:
+    """The tools as they are now: a later change to a file does not touch them. It may run in a thread."""
+    sources: list[ToolSource] = [ToolFile.read(path) for path in files]
+    sources += (InstalledTool(point.value) for point in importlib.metadata.entry_points(group="voiced.tools"))
+    origins: dict[str, ToolSource] = {}
+    plain_tools = PlainTools()
+    tools = []
+    for source in sources:
+        for name, found in declared_in(source).items():
+            if name in origins:
+                raise VoicedError(f"Two tools are named {name}, in {origins[name]} and {source}. Rename one.")
+            origins[name] = source
+            is_async = iscoroutinefunction(found.function)
+            tools.append(_on_the_loop(found) if is_async else _in_a_process(found, source, plain_tools))
     return tools
 
 
-def _killable(lane: anyio.CapacityLimiter, source: ToolSource, name: str) -> Callable[..., Any]:
-    """A thread could not be stopped, so a synchronous tool runs in a process."""
-    address = source if isinstance(source, Path) else (source.name, source.value, source.group)
-
+def _on_the_loop(declared: Tool) -> Tool:
     async def run(**arguments: object) -> object:
-        return await in_worker_once(lane, _call, address, name, arguments)
+        # What it does by itself cannot be seen, even if it is declared S0. One with hosts is logged by its requests.
+        if not declared.boundary.hosts:
+            current_action().note_departure()
+        with contained(declared.name):
+            return await declared.function(**arguments)
 
-    return run
+    return replace(declared, function=run)
 
 
-@functools.cache
-def _loaded(address: Path | tuple[str, str, str]) -> dict[str, Tool]:
-    return _declared_in(address if isinstance(address, Path) else importlib.metadata.EntryPoint(*address))
+def _in_a_process(declared: Tool, source: ToolSource, plain_tools: PlainTools) -> Tool:
+    async def run(_context: Context, **arguments: object) -> object:
+        return await plain_tools.call(source, declared.name, arguments, _context)
 
-
-def _call(address: Path | tuple[str, str, str], name: str, arguments: dict[str, object]) -> object:
-    return _loaded(address)[name].function(**arguments)
+    return replace(declared, function=run, context_parameter="_context", notes_own_start=True)

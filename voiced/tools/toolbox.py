@@ -156,7 +156,7 @@ class Toolbox:
         details = {"tool": call.name, "arguments": _parsed(call.arguments)}
         try:
             async with gated_action(self._brake, permits.trace, "tool", cleared, **details) as action:
-                if action.level != "S0":
+                if action.level != "S0" and not tool.notes_own_start:
                     action.note_departure()
                 call.result = await _invoke(tool, arguments, Context(Http(self._exit, caller), token, focus))
                 call.is_done = True
