@@ -84,6 +84,12 @@ def _silence_native_libraries() -> None:
         os.dup2(nowhere.fileno(), 2)
 
 
+def fetch_all(config: Config) -> Config:
+    fetch_models(config)
+    fetch_voice(config)
+    return config
+
+
 @dataclass(frozen=True)
 class _Setup:
     """A config with its tools as they were loaded, so that it can come back although their files have changed."""
@@ -94,9 +100,7 @@ class _Setup:
     @classmethod
     def of(cls, config: Config) -> "_Setup":
         tools = user_tools(config.tools.files)
-        fetch_models(config)
-        fetch_voice(config)
-        return cls(config, tools)
+        return cls(fetch_all(config), tools)
 
 
 class _Life:

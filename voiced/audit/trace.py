@@ -14,6 +14,7 @@ class OpenAction(Protocol):
     kind: str
     level: str | None
     sent: bool
+    has_left: bool
     details: dict[str, object]
 
 

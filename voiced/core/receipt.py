@@ -50,5 +50,5 @@ class Receipt:
 def _goes_out(action: OpenAction) -> bool:
     """An MCP request is counted by its tool call, and a tool with hosts by its requests."""
     if action.kind == "tool":
-        return action.level != "S0" or action.sent
+        return action.level != "S0" or action.has_left
     return action.kind != "mcp"

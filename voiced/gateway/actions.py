@@ -37,7 +37,8 @@ class Action:
     limits: dict[str, object] = field(default_factory=dict)
     may_be_private: bool = True  # whether its host may have an address on the user's own network
     is_cancellation: bool = False  # a protocol's own, which is all that may leave after a stop
-    sent: bool = False
+    sent: bool = False  # for a tool call, also if one of its requests was
+    has_left: bool = False  # it went out itself
     was_held: bool = False
     decisions: list[dict[str, object]] = field(default_factory=list)  # the user's, on a tool call's requests
     outcome: dict[str, object] = field(default_factory=dict)
@@ -81,8 +82,9 @@ class Action:
 
     def note_departure(self) -> None:
         """Called as bytes go to a socket, so that the log and the receipt rest on what really left."""
-        if self.sent:
+        if self.has_left:
             return
+        self.has_left = True
         self.sent = True
         self.trace.departures[self.kind] += 1
         self.record("sent", kind=self.kind)

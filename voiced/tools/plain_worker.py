@@ -1,6 +1,7 @@
 """The process in which plain `def` tools run. `PlainTools` is the other end.
 
-A call has two steps, and each gets a CallOutcome: a CallOrder makes it ready, and GO starts it. The gate stands between them.
+A call has two steps, and each gets a CallOutcome: a CallOrder makes it ready, and GO starts it.
+The gate stands between them.
 """
 
 import functools
