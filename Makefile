@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DEV := .venv/installed-dev
 
-.PHONY: run demo test scenarios lint lock system test-system
+.PHONY: run demo test scenarios versus lint lock system test-system versus-system
 
 run: system $(INSTALLED)
 	$(BIN)/voiced run $(ARGS)
@@ -19,6 +19,9 @@ test: test-system $(DEV)
 scenarios: system $(DEV)
 	$(BIN)/voiced models fetch
 	$(BIN)/python -m tests.scenario $(ARGS)
+
+versus: versus-system $(DEV)
+	$(BIN)/python -m benchmarks.versus $(ARGS)
 
 lint: $(DEV)
 	$(BIN)/ruff check .
@@ -35,6 +38,9 @@ system:
 
 test-system:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh --tests
+
+versus-system:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh --versus
 
 $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "voiced needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'

@@ -1,7 +1,9 @@
 #!/bin/sh
-# Installs the system packages that are missing, or prints the command that does. --tests adds a sound server, a browser and systemd.
+# Installs the system packages that are missing, or prints the command that does.
+# --tests adds a sound server, a browser and systemd. --versus adds a sound server and what Pipecat needs.
 set -eu
 python=${PYTHON:-python3}
+purpose=${1:-}
 # The wheels for macOS bring PortAudio, and the system has its own voices.
 [ "$(uname)" = Linux ] || exit 0
 
@@ -15,13 +17,23 @@ need() { # the package's names for apt, dnf and pacman
 has_library libportaudio.so.2 || need libportaudio2 portaudio portaudio
 has_library libespeak-ng.so.1 || need espeak-ng espeak-ng espeak-ng
 "$python" -c 'import ensurepip' 2>/dev/null || need python3-venv python3 python
-if [ "${1:-}" = --tests ]; then
+if [ "$purpose" = --tests ] || [ "$purpose" = --versus ]; then
     command -v pulseaudio >/dev/null || need pulseaudio pulseaudio pulseaudio
-    command -v chromium >/dev/null || command -v chromium-browser >/dev/null || need chromium chromium chromium
-    command -v systemd-analyze >/dev/null || need systemd systemd systemd
     command -v pacat >/dev/null || need pulseaudio-utils pulseaudio-utils libpulse
     find /usr/lib /usr/lib64 -maxdepth 3 -name libasound_module_pcm_pulse.so 2>/dev/null | grep -q . ||
         need libasound2-plugins alsa-plugins-pulseaudio alsa-plugins
+fi
+if [ "$purpose" = --tests ]; then
+    command -v chromium >/dev/null || command -v chromium-browser >/dev/null || need chromium chromium chromium
+    command -v systemd-analyze >/dev/null || need systemd systemd systemd
+fi
+if [ "$purpose" = --versus ]; then
+    command -v espeak-ng >/dev/null || need espeak-ng espeak-ng espeak-ng
+    # Pipecat's local audio uses PyAudio, which has no wheel for Linux and is compiled.
+    command -v gcc >/dev/null || need gcc gcc gcc
+    [ -e /usr/include/portaudio.h ] || need portaudio19-dev portaudio-devel portaudio
+    headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    [ -e "$headers/Python.h" ] || need python3-dev python3-devel python
 fi
 [ -n "$missing" ] || exit 0
 
