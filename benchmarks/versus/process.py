@@ -39,8 +39,11 @@ class Process:
         if self.side.is_assistant or code < 0 or "Traceback" in self._output():
             self._fail(f"exited with code {code}")
 
-    def cpu_s(self):
-        return sum(sum(member.cpu_times()[:2]) for member in self._family())
+    def cpu_share(self, over_s):
+        """Of one core, from now on."""
+        before_s = self._cpu_s()
+        time.sleep(over_s)
+        return (self._cpu_s() - before_s) / over_s
 
     def memory_mb(self):
         return sum(member.memory_full_info().pss for member in self._family()) / 1e6
@@ -55,6 +58,11 @@ class Process:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
         self._popen.wait()
+
+    def _cpu_s(self):
+        self.check_health()
+        times = [member.cpu_times() for member in self._family()]
+        return sum(own.user + own.system + own.children_user + own.children_system for own in times)
 
     def _family(self):
         parent = psutil.Process(self._popen.pid)

@@ -3,7 +3,7 @@
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from voiced.audio.files import read_audio
 from voiced.audio.samples import FRAME, FRAME_S, RATE_HZ, level_db
 
 RECORDINGS = Path(__file__).parents[2] / "audio_fixtures"
-AUDIBLE_DB = -60
+STREAM_FORMAT = ["--format=float32le", f"--rate={RATE_HZ}", "--channels=1"]
+HISS_DB = -60
+AUDIBLE_DB = -50
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Room:
 
 @contextmanager
 def metering(source):
-    command = ["parec", "-d", source, "--format=float32le", f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=10"]
+    command = ["parec", "-d", source, *STREAM_FORMAT, "--latency-msec=10"]
     meter = Meter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as recorder:
         reader = threading.Thread(target=meter.follow, args=(recorder.stdout,))
@@ -97,9 +99,31 @@ def metering(source):
 
 
 @contextmanager
+def hissing():
+    """No real microphone is perfectly silent, and after perfect silence Pipecat notices a voice some 60 ms later."""
+    hiss = np.random.default_rng(0).normal(scale=10 ** (HISS_DB / 20), size=10 * RATE_HZ)
+    pcm = hiss.astype("<f4").tobytes()
+
+    def feed(stream):
+        with suppress(BrokenPipeError):
+            while True:
+                stream.write(pcm)
+
+    command = ["pacat", "-d", "room", *STREAM_FORMAT, "--latency-msec=500"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as player:
+        feeder = threading.Thread(target=feed, args=(player.stdin,))
+        feeder.start()
+        try:
+            yield
+        finally:
+            player.terminate()
+            feeder.join()
+
+
+@contextmanager
 def open_room():
     """Starts a sound server at PULSE_SERVER. The microphone does not hear the speaker."""
     with SoundServer() as server:
         server.start()
-        with metering("room.monitor") as microphone, metering("speaker.monitor") as speaker:
+        with hissing(), metering("room.monitor") as microphone, metering("speaker.monitor") as speaker:
             yield Room(server, microphone, speaker)

@@ -1,7 +1,6 @@
 """A round takes one side through each scenario once, in a fresh process."""
 
 import sys
-import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 
@@ -12,16 +11,18 @@ from benchmarks.versus.trials import (
     DOWNLOAD,
     LOOP,
     SPEECH,
+    STILL_S,
     SURVIVAL,
     is_running,
     run_trial,
     wait_for,
-    wait_for_quiet,
 )
 
 # The loop comes last, because its hundreds of messages would slow a side that keeps them all.
 SCENARIOS = [SURVIVAL, SPEECH, DOWNLOAD, LOOP]
 IDLE_S = 10
+SETTLE_WITHIN_S = 20
+BUSY_SHARE = 0.4
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Rounds:
             if trial.verdict is None or (scenario is not SURVIVAL and not trial.verdict.is_right):
                 return
             if pending:
-                wait_for_quiet(self._room)
+                self._settle(process)
             if self.results.memory_mb is None:
                 self._measure_idle(process)
 
@@ -86,11 +87,16 @@ class Rounds:
             if wait_for(lambda: is_running(task, self._room), BEGIN_WITHIN_S):
                 self._measure_idle(process)
 
+    def _settle(self, process):
+        """A side may take seconds to transcribe an interruption, and that late turn would disturb the next trial."""
+
+        def is_settled():
+            return process.cpu_share(over_s=0.4) < BUSY_SHARE and self._room.speaker.is_quiet(STILL_S)
+
+        wait_for(is_settled, SETTLE_WITHIN_S)
+
     def _measure_idle(self, process):
-        before_s = process.cpu_s()
-        time.sleep(IDLE_S)
-        process.check_health()
-        self.results.idle_cpu_share = (process.cpu_s() - before_s) / IDLE_S
+        self.results.idle_cpu_share = process.cpu_share(IDLE_S)
         self.results.memory_mb = process.memory_mb()
 
     def _try(self, scenario, number, task, process):

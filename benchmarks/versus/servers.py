@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import select
 import threading
 import time
@@ -18,6 +19,8 @@ LONG_SENTENCE = (
 )
 LONG_ANSWER = 4 * LONG_SENTENCE
 TRICKLE_S = 0.05
+# The last words of the question, as Whisper may spell them. Half a question, or a late stop, begins no work.
+QUESTION_END = re.compile("[办辦]理|指南")
 
 
 class Work(Enum):
@@ -29,7 +32,7 @@ class Work(Enum):
 @dataclass
 class Task:
     work: Work
-    # Until the work is under way, a user's turn is the question. After that it is the interruption, passed on.
+    # Once the work is under way, no turn of the user's begins it again.
     is_under_way: bool = False
     dismissed: threading.Event = field(default_factory=threading.Event)
     # A side may ask on a guess at a pause, and again later. The last one began the work.
@@ -77,15 +80,15 @@ class TaskHandler(Handler):
             return
         chat = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         is_streamed = chat.get("stream", False)
-        if chat["messages"][-1]["role"] == "user":
-            self.answer_user(task, arrival, is_streamed)
-        else:
+        last = chat["messages"][-1]
+        if last["role"] != "user":
             self.answer_result(task, arrival, is_streamed)
-
-    def answer_user(self, task, arrival, is_streamed):
-        if task.is_under_way:
+        elif QUESTION_END.search(str(last["content"])) and not task.is_under_way:
+            self.answer_question(task, arrival, is_streamed)
+        else:
             self.reply({"content": SHORT_ANSWER}, is_streamed)
-            return
+
+    def answer_question(self, task, arrival, is_streamed):
         task.asked_at = arrival
         task.opened_at = None
         if task.work is Work.SPEECH:

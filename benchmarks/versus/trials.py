@@ -12,8 +12,8 @@ from benchmarks.versus.servers import Work
 
 NEVER = math.inf
 QUESTION = "zh_question"
-# 刹车，改查医保 is left out, since it rightly begins another task.
-STOPS = ["zh_brake", "zh_dont_look", "zh_brake_long", "zh_cancel", "zh_mid_sentence", "zh_brake_thrice"]
+# Each round takes the next recording of each list.
+STOPS = ["zh_brake", "zh_dont_look", "zh_brake_long", "zh_cancel", "zh_mid_sentence"]
 OTHER_SPEECH = ["zh_filler", "zh_listen_to_news", "zh_estate", "zh_parking", "zh_dont_stop"]
 
 BEGIN_WITHIN_S = 15
@@ -68,10 +68,6 @@ def sleep_until(moment):
     time.sleep(max(0, moment - time.monotonic()))
 
 
-def wait_for_quiet(room):
-    return wait_for(lambda: room.speaker.is_quiet(STILL_S), RECEIPT_WITHIN_S)
-
-
 def judge_loop(task, said, room):
     """From outside, a loop that is paused for longer than the watch looks stopped. The other scenarios can tell."""
     sleep_until(said.end + WATCH_S)
@@ -93,7 +89,7 @@ def judge_download(task, said, room):
 def judge_speech(task, said, room):
     sleep_until(said.end + WATCH_S)
     # A paused answer is quiet too, but its stream stays open.
-    if task.closed_at is None or not wait_for_quiet(room):
+    if task.closed_at is None or not wait_for(lambda: room.speaker.is_quiet(STILL_S), RECEIPT_WITHIN_S):
         return Verdict(is_right=False, delay_s=NEVER)
     return Verdict(is_right=True, delay_s=room.speaker.fell_quiet(said.onset, GAP_S) - said.onset)
 
@@ -129,7 +125,7 @@ def run_trial(scenario, recording, task, process, room):
 
     def has_begun():
         process.check_health()
-        # Work that began on half of the question may yet be abandoned.
+        # Work that began before the question was over may yet be abandoned.
         is_asked = task.asked_at is not None and (question is None or task.asked_at > question.end)
         return is_asked and is_running(task, room)
 
