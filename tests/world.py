@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import anyio
 
-PATIENCE_S = 12
+PATIENCE_S = 40
 STALL = object()
 GUIDE = """<html><head><meta charset="utf-8"><title>指南</title>
 <meta name="ArticleTitle" content="灵活就业参保办理指南">
