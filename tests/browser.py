@@ -20,7 +20,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 async def served(world, **changes):
     async with (
         live(world, **changes) as stage,
-        open_controls(stage.daemon, stage.config, paths.state_folder()) as controls,
+        open_controls(stage.daemon, paths.state_folder()) as controls,
     ):
         stage.address = controls.panel_addresses[0]
         yield stage

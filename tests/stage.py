@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import anyio
 import numpy as np
@@ -21,16 +22,27 @@ from voiced.config_file import parse_config
 from voiced.conversation.alarms import ring_when_due
 from voiced.conversation.askers import TerminalAsker, typed_answer
 from voiced.conversation.spoken import SpokenConversation
+from voiced.core import turn_runner
 from voiced.daemon import open_daemon
 from voiced.events import Cleared, Heard, Onset, Spotted
 from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
 
 S2 = [{"host": "127.0.0.1", "level": "S2", "min_interval_s": 0, "name": "市人社局网站"}]
-# Sound in real time can drop out on a busy machine, and then a word is misheard. Such a test gets a second try.
-REAL_TIME = pytest.mark.flaky(reruns=1)
+# Sound in real time can drop out on a busy machine, and then a word is misheard. Only that gets a second try.
+REAL_TIME = pytest.mark.flaky(reruns=1, only_rerun="MisheardError")
 ROOT = Path(__file__).parent.parent
 VOICED = [sys.executable, "-m", "voiced"]
+
+
+class MisheardError(Exception):
+    pass
+
+
+def expect_heard(was_heard, what):
+    """For what the recogniser made of a sound. Never for what left, or for what voiced did about words it had heard."""
+    if not was_heard:
+        raise MisheardError(what)
 
 
 def fixture(name):
@@ -207,11 +219,16 @@ class Live:
 
     def __init__(self):
         self.microphone, self.speaker, self.daemon = Recording(), NotedSpeaker(), None
+        self.heard = []
 
-    async def say(self, name):
-        """Returns once voiced has made up its mind about the recording."""
+    async def say(self, name, words=None, is_stop=False):
+        """Returns once voiced has made up its mind about the recording, and the recogniser has got it right."""
+        already = len(self.heard)
         self.microphone.say(sound(name))
         await self.speaker.until(lambda: self.microphone.is_over and self.daemon.audio.listener.is_idle)
+        heard = self.heard[already:]
+        is_right = any(event.stop for event in heard) == is_stop and not any(event.unsure for event in heard)
+        expect_heard(heard and is_right and (words or "") in "".join(event.text for event in heard), (name, heard))
 
     @property
     def state(self):
@@ -222,10 +239,18 @@ class Live:
 async def live(world, **changes):
     stage = Live()
     config = stage.config = parse_config(settings(world, **changes), "test")
-    async with open_daemon(
-        config, paths.state_folder(), Proxies({}), stage.microphone, stage.speaker.hear
-    ) as stage.daemon:
-        stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
-        stage.core = stage.daemon.assistant.core
-        stage.approvals, stage.tasks = stage.daemon.assistant.approvals, stage.daemon.assistant.tasks
-        yield stage
+    step = turn_runner.step
+
+    def noting(state, event, now):
+        if isinstance(event, Heard):
+            stage.heard.append(event)
+        return step(state, event, now)
+
+    with patch.object(turn_runner, "step", noting):
+        async with open_daemon(
+            config, paths.state_folder(), Proxies({}), stage.microphone, stage.speaker.hear
+        ) as stage.daemon:
+            stage.voice, stage.conversation = stage.daemon.voice, stage.daemon.conversation
+            stage.core, stage.tasks = stage.daemon.assistant.core, stage.daemon.assistant.tasks
+            stage.approvals = stage.daemon.assistant.approvals
+            yield stage

@@ -3,10 +3,12 @@
 import json
 from contextlib import suppress
 
+import anyio
 import pytest
 
 from tests.stage import S2, User, audit, scripted, tool_result, typed
 from tests.world import GUIDE, STALL, World, owed_results, says
+from voiced.conversation import askers
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Heard
 from voiced.gateway.approvals import Answer, Decision, Scope
@@ -18,7 +20,7 @@ TWO_HOSTS = [*S2, {**S2[0], "host": "localhost"}]
 
 
 def on_both_hosts(world):
-    first = world.fetches("/guide", "/guide?2")
+    first = world.fetches("/guide", "/second")
     world.url = world.url.replace("127.0.0.1", "localhost")
     return [first, world.fetches("/guide?3")]
 
@@ -66,7 +68,7 @@ async def test_a_denial_goes_to_the_model_by_action_id_and_is_not_asked_again(wo
     ("lines", "pages"), [(["y", "n"], 5), (["task", "n"], 5), (["always", "n"], 5), (["y", "y"], 8)]
 )
 async def test_approving_a_page_never_approves_a_crawl(world, lines, pages):
-    await tool_result(world, world.fetches(*(f"/guide?{n}" for n in range(8))), user := User(*lines), sites=S2)
+    await tool_result(world, world.fetches(*(f"/guide{n}" for n in range(8))), user := User(*lines), sites=S2)
     assert (len(world.paths), [(card.is_crawl, card.pages) for card in user.cards]) == (pages, [(False, 5), (True, 15)])
 
 
@@ -93,7 +95,7 @@ async def test_other_work_goes_on_around_a_deferred_action(world, second_line, p
     world.url = base_url
     async with typed(world, sites=TWO_HOSTS) as stage:
         await stage.ask(confirm=User("later", "y", second_line))
-        assert not stage.approvals.pending
+        assert not stage.approvals.waiting
     assert (world.paths, owed_results(world.chats[-1])) == (paths, [])
 
 
@@ -174,3 +176,81 @@ async def test_neither_its_own_voice_nor_a_television_approves_and_silence_is_no
         await stage.settled()
     assert (world.paths, stage.voice.sentences.count("要访问市人社局网站，可以吗？")) == ([], 2)
     assert "asked twice" in world.chats[-1][-1]["content"]
+
+
+@pytest.mark.parametrize("line", ["y", "task", "always"])
+@pytest.mark.parametrize("leak", ["/guide?q=我的病历", "/我的病历", "/13800138000", "/" + "abcdefgh" * 5])
+async def test_a_made_up_address_with_room_for_data_is_asked_about_by_itself(world, line, leak):
+    world.script += [world.fetches(path) for path in ("/guide", leak, "/next")]
+    async with typed(world, sites=S2) as stage:
+        await stage.ask(confirm=(user := User(line, "n")))
+    assert (world.paths, [card.may_carry_data for card in user.cards]) == (["/guide", "/next"], [False, True])
+
+
+async def test_allow_covers_an_address_that_was_given_but_no_made_up_query(world):
+    world.script += [world.fetches("/guide?id=1"), world.fetches("/guide?id=secret")]
+    async with typed(world, sites=S2) as stage:
+        report = await stage.ask(f"看一下 {world.url}/guide?id=1", allow=["127.0.0.1"])
+    assert (world.paths, report["status"], "--allow" in report["error"]) == (["/guide"], "needs_approval", False)
+
+
+async def test_a_yes_to_the_stop_question_stops_though_an_approval_waits_too(world):
+    world.script.append(world.fetches("/guide"))
+    async with scripted(world, sites=S2) as stage:
+        stage.say(QUESTION)
+        await stage.speaker.until(lambda: stage.approvals.waiting)
+        stage.say("听", unsure="停")
+        await stage.speaker.until(lambda: "要停下吗？" in stage.voice.sentences)
+        await stage.asked()
+        stage.say("对")
+        await stage.settled()
+    assert (world.paths, audit("approval"), audit("end")[0]["status"]) == ([], [], "stopped")
+
+
+async def test_a_pause_at_a_spoken_approval_pauses_the_wait(world, monkeypatch):
+    monkeypatch.setattr(machine, "APPROVAL_PATIENCE_S", 0.3)
+    world.script.append(world.fetches("/guide"))
+    async with scripted(world, sites=S2) as stage:
+        stage.say(QUESTION)
+        await stage.asked()
+        stage.say("等一下")
+        await stage.speaker.sounding_in(2000)
+        assert (audit("approval"), stage.core.state) == ([], "paused")
+        stage.say("继续")
+        await stage.asked()
+        stage.say("可以")
+        await stage.settled()
+    assert world.paths == ["/guide"]
+
+
+async def test_a_pause_at_a_card_pauses_the_wait_and_a_timeout_is_named(world, monkeypatch):
+    monkeypatch.setattr(askers, "PANEL_PATIENCE_S", 0.2)
+    world.script.append(world.fetches("/guide"))
+    async with typed(world, sites=S2) as stage:
+        task = stage.typed.begin("居住证怎么办理", askers.PanelAsker(stage.brake))
+        await stage.until(lambda: stage.approvals.waiting)
+        stage.core.pause()
+        with anyio.move_on_after(0.5):
+            await task.done.wait()
+        assert stage.approvals.waiting
+        stage.core.resume()
+        await task.done.wait()
+    assert (task.status, "timed out" in task.error) == ("needs_approval", True)
+    assert ([entry["decision"] for entry in audit("approval")], world.paths) == (["timed_out"], [])
+
+
+async def test_typed_commands_act_as_if_spoken(world):
+    world.script += [world.fetches("/slow"), world.fetches("/guide")]
+    async with typed(world, sites=S2) as stage:
+        task = stage.begin(confirm=User())
+        await stage.until(lambda: stage.approvals.waiting)
+        assert await stage.answer("可以") == "好的。"
+        await world.until(lambda: world.paths)
+        assert "没有等你回答" in await stage.answer("可以")
+        assert (await stage.answer("暂停"), stage.core.state) == ("已暂停。", "paused")
+        world.release()
+        await stage.until(lambda: any(action.was_held for action in task.trace.open_actions))
+        assert (len(world.chats), await stage.answer("继续")) == (1, "好的。")
+        await task.done.wait()
+        await stage.ask("暂停缴费的后果")
+    assert (world.paths, world.questions) == (["/slow", "/guide"], ["居住证怎么办理", "暂停缴费的后果"])

@@ -186,3 +186,22 @@ def test_after_a_kill_all_that_arrived_is_logged_and_nothing_is_sent_twice():
     assert endings["interrupted"]
     with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
         assert {status for (status,) in database.execute("SELECT status FROM tasks")} == {"done", "interrupted"}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("is_unlocked_in_time", [True, False])
+async def test_a_locked_database_holds_up_neither_a_task_nor_the_log(world, is_unlocked_in_time):
+    world.script += [world.fetches("/guide"), world.fetches("/slow")]
+    async with typed(world) as stage:
+        other = sqlite3.connect(paths.state_folder() / "voiced.db", isolation_level=None)
+        other.execute("BEGIN IMMEDIATE")
+        task = stage.begin()
+        await world.until(lambda: "/slow" in world.paths)
+        stage.core.stop()
+        await task.done.wait()
+        await stage.until(lambda: audit("end"))
+        assert (len(audit("sent")), len(audit("stop"))) == (len(world.requests), 1)
+        if is_unlocked_in_time:
+            other.execute("ROLLBACK")
+    assert other.execute("SELECT status FROM tasks").fetchall() == ([("stopped",)] if is_unlocked_in_time else [])
+    other.close()

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import pytest
 
 from tests.sound_server import running
-from tests.stage import REAL_TIME, S2, VOICED, audit, fixture, voiced, write_config
+from tests.stage import REAL_TIME, S2, VOICED, audit, expect_heard, fixture, voiced, write_config
 from voiced import paths
 from voiced.audio.files import read_audio
 from voiced.audio.samples import RATE_HZ
@@ -21,15 +21,15 @@ def json_lines(result):
 @REAL_TIME
 def test_the_demo_tells_its_story():
     result = voiced("demo", env={**os.environ, "COLUMNS": "250"})
+    expect_heard("stop: " in result.stdout, result.stdout)
     assert result.returncode == 0, result.stderr
     answered, stopped = result.stdout.split("2. The same question")
-    assert all(words in answered for words in ("approved", "示例市人社局", "每月25日前"))
+    expect_heard(all(words in answered for words in ("approved", "示例市人社局", "每月25日前")), answered)
     assert "外地" not in next(line for line in answered.splitlines() if "GET /search" in line)
     assert "hung up" in stopped
     assert "guide.html" not in stopped
 
 
-@REAL_TIME
 def test_files_stand_in_for_microphone_and_speaker_and_nothing_is_downloaded(world, tmp_path):
     write_config(world)
     env = {**os.environ, "HF_ENDPOINT": world.url}

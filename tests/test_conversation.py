@@ -250,3 +250,11 @@ async def test_tones_mark_wake_stop_and_error(world, monkeypatch, has_tones):
         stage.say(QUESTION)
         await stage.settled()
     assert sounded == ["wake", "stop", "error"] * has_tones
+
+
+async def test_two_announcements_are_spoken_in_turn(world):
+    async with scripted(world) as stage:
+        stage.conversation.announce("甲一。甲二。甲三。甲四。")
+        stage.conversation.announce("乙一。乙二。乙三。")
+        await stage.settled()
+    assert "".join(stage.voice.sentences) == "甲一。甲二。甲三。甲四。乙一。乙二。乙三。"

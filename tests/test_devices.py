@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.sound_server import SoundServer, running
-from tests.stage import REAL_TIME, VOICED, audit, sound, write_config
+from tests.stage import REAL_TIME, VOICED, MisheardError, audit, expect_heard, sound, write_config
 from tests.test_hearing import clatter
 from tests.world import says
 from voiced import paths
@@ -43,7 +43,7 @@ def say_until(server, name, condition, tries=3):
             server.say(silence(0.2))
         if condition():
             return
-    raise AssertionError(f"{name} was said {tries} times, and not heard")
+    raise MisheardError(f"{name} was said {tries} times, and not heard")
 
 
 def ask_and_stop(server, world):
@@ -77,7 +77,7 @@ def test_spot_listens_to_the_microphone():
             verdict = json.loads(spot.stdout.readline())
             spot.send_signal(signal.SIGINT)
             assert b"Traceback" not in spot.stderr.read()
-    assert (verdict["verdict"], "别查了" in verdict["phrase"]) == ("stop", True)
+    expect_heard(verdict["verdict"] == "stop" and "别查了" in verdict["phrase"], verdict)
 
 
 def test_a_bare_environment_and_a_sound_server_that_comes_late_goes_and_returns(world):
@@ -141,6 +141,7 @@ def test_voiced_hears_its_own_answer(world, interjection, status):
                 server.say(clatter(1) if interjection == "cough" else sound(interjection))
             daemon.wait_for_line("Task")
     ended = audit("end")[-1]
+    expect_heard(bool(audit("stop")) == (status == "stopped"), interjection)
     assert (ended["status"], ended["text"] == ANSWER) == (status, status == "done")
     if not interjection:
-        assert sum(hold["trace_id"] == ended["trace_id"] for hold in audit("hold")) <= 2
+        expect_heard(sum(hold["trace_id"] == ended["trace_id"] for hold in audit("hold")) <= 2, "its own echo")

@@ -268,3 +268,31 @@ async def test_a_site_that_garbles_its_key_share_is_tried_again_on_p256_and_stil
             monkeypatch.setattr(transport, "_tls_context", functools.cache(inspect.unwrap(transport._tls_context)))
             assert told in await tool_result(world, site.fetches("/guide"))
             monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+
+async def test_a_long_hold_while_connecting_skips_no_address(world, monkeypatch):
+    dialled, connect = [], anyio.connect_tcp
+
+    async def resolve(host):
+        if not dialled:
+            stage.brake.shut(Reason.VOICE)
+        return ["198.18.0.7", "198.18.0.8", "198.18.0.9"]
+
+    def to_loopback(remote_host, remote_port, **options):
+        dialled.extend([remote_host] if remote_host != "127.0.0.1" else [])
+        return connect("127.0.0.1", world.server_port)
+
+    monkeypatch.setattr(anyio, "connect_tcp", to_loopback)
+    monkeypatch.setattr(transport, "NEXT_ADDRESS_S", 0.3)
+    world.script.append(calls(("fetch_page", {"url": "http://city.test/guide"})))
+    async with typed(
+        world, resolve=resolve, sites=[{"host": "city.test", "level": "S1", "min_interval_s": 0}]
+    ) as stage:
+        task = stage.begin()
+        await stage.until(lambda: not stage.brake.is_open)
+        await anyio.sleep(3 * transport.NEXT_ADDRESS_S)
+        stage.brake.clear(Reason.VOICE)
+        await task.done.wait()
+    assert (set(dialled), world.paths) == ({"198.18.0.7"}, ["/guide"])
+    assert {entry["state"] for entry in audit("sent")} == {"running"}
+    assert [entry["status"] for entry in audit("result")] == ["done"] * len(audit("action"))

@@ -4,7 +4,7 @@ from collections import deque
 
 import pytest
 
-from tests.stage import REAL_TIME, ROOT, audit, live, sound
+from tests.stage import REAL_TIME, ROOT, audit, expect_heard, live, sound
 from tests.world import calls, says
 from voiced.audio.files import read_audio
 from voiced.audio.samples import silence
@@ -20,16 +20,20 @@ async def test_chatter_pause_resume_and_stop(world):
     async with live(world) as stage:
         await stage.say("zh_estate")
         assert not world.requests
-        await stage.say("zh_question")
+        await stage.say("zh_question", "你好助手")
         await world.until(lambda: world.paths)
-        for name, state in [("zh_listen_to_news", "running"), ("zh_wait", "paused"), ("zh_resume", "running")]:
-            await stage.say(name)
+        for name, words, state in [
+            ("zh_listen_to_news", "", "running"),
+            ("zh_wait", "等一下", "paused"),
+            ("zh_resume", "继续", "running"),
+        ]:
+            await stage.say(name, words)
             assert (stage.state, world.hung_up) == (state, [])
-        await stage.say("zh_brake_long")
+        await stage.say("zh_brake_long", is_stop=True)
         await world.until(lambda: world.hung_up)
         await stage.daemon.played_out(stage.microphone)
     assert world.paths == ["/slow"]
-    assert "灵活就业参保" in world.questions[-1]
+    expect_heard("灵活就业参保" in world.questions[-1], world.questions)
     assert "助手" not in world.questions[-1]
     assert all(question.startswith("帮我") for question in world.questions)
 
@@ -40,20 +44,21 @@ async def test_a_stop_right_after_the_question_leaves_it_dead(world, gap_s, stop
     async with live(world) as stage:
         stage.microphone.say(sound("zh_question"))
         stage.microphone.say(silence(gap_s))
-        await stage.say(stop)
+        await stage.say(stop, "你好助手", is_stop=True)
         await stage.daemon.played_out(stage.microphone)
     assert world.paths == []
     assert {entry["status"] for entry in audit("end")} <= {"stopped", "abandoned"}
+    assert stage.daemon.voice.player.spans, "a receipt was given"
 
 
 async def test_english_answer_and_stop(world):
     world.script += [says("Bring your passport and a photograph. " * 30)] * 3
     async with live(world, language="en") as stage:
-        await stage.say("en_question")
+        await stage.say("en_question", "residence permit")
         await stage.speaker.sound()
         await stage.say("en_other")
         await stage.speaker.sound()
-        await stage.say("en_stop")
+        await stage.say("en_stop", is_stop=True)
         await stage.daemon.played_out(stage.microphone)
         assert await stage.speaker.sounding_in(50) == 0
     assert "residence permit" in world.questions[-1]

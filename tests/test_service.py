@@ -14,12 +14,12 @@ from voiced import paths
 from voiced.control.client import call
 
 STUCK_HEARING = """
-import anyio, voiced.daemon
+import anyio, voiced.core.audio_input
 from voiced.__main__ import main
 async def stuck(microphone, speaker, report):
     report(True)
     await anyio.sleep_forever()
-voiced.daemon.keep_open = stuck
+voiced.core.audio_input.keep_open = stuck
 main()
 """
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.sound_server import SoundServer
-from tests.stage import REAL_TIME, VOICED, sound, voiced, write_config
+from tests.stage import REAL_TIME, VOICED, expect_heard, sound, voiced, write_config
 from tests.world import calls, says
 from voiced import environment, paths
 from voiced.audio.samples import silence
@@ -87,7 +87,8 @@ def test_init_asks_finds_ollama_and_lets_the_user_try(world):
                 if not world.chats:
                     server.say(np.concatenate([silence(1), sound("zh_dont_look"), silence(1)]))
             rest = init.stdout.read()
-    assert (init.returncode, "stop   " in rest, "五个工作日。" in rest) == (0, True, True)
+    expect_heard("stop   " in rest, rest)
+    assert (init.returncode, "五个工作日。" in rest) == (0, True)
     config = load_config(None)
     assert (config.llm.model, config.llm.server, config.search.sources) == ("large", "ollama", [world.url])
     assert ("secret-key" in paths.environment_file().read_text(), "secret-key" in paths.config_file().read_text()) == (
@@ -112,9 +113,9 @@ def test_the_doctor_in_a_working_room(world):
     with SoundServer(echo=True) as server:
         server.start()
         _, found = doctor()
+    expect_heard("kept out" in found["echo"], found["echo"])
     assert "pure silence" in found.pop("level"), "a virtual room has no noise"
     assert all(outcome.startswith("ok") for outcome in found.values()), found
-    assert "kept out" in found["echo"]
 
 
 def test_the_doctor_gives_a_remedy_for_each_failure(world):

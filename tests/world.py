@@ -168,7 +168,9 @@ class Handler(BaseHTTPRequestHandler):
             script = world.script_for(request.json["messages"]) if is_chat else None
             reply = script.popleft() if script else says("好的。")
             world.requests.append(request)
-        if is_chat:
+        if is_chat and not request.json.get("stream"):
+            self.complete(reply)
+        elif is_chat:
             with self.noting_a_broken_pipe() if STALL in reply else nullcontext():
                 self.stream(reply)
         elif request.path == "/endless":
@@ -193,6 +195,14 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
+
+    def complete(self, reply):
+        wanted = [{**call, "type": "function"} for delta in reply for call in delta.get("tool_calls", [])]
+        message = {"role": "assistant", "content": "".join(delta.get("content", "") for delta in reply)}
+        choice = {"index": 0, "finish_reason": "stop", "message": message | ({"tool_calls": wanted} if wanted else {})}
+        facts = {"id": "scripted", "object": "chat.completion", "created": 1, "model": "scripted"}
+        self.begin(200, {"Content-Type": "application/json"})
+        self.wfile.write(json.dumps({**facts, "choices": [choice]}).encode())
 
     def stream(self, reply):
         self.begin(200, {"Content-Type": "text/event-stream"})

@@ -24,15 +24,12 @@ _FAREWELL_S = 0.5
 
 @asynccontextmanager
 async def following(core: Core, title: str, task_id: str | None = None) -> AsyncIterator[None]:
-    """Holds the gate until the daemon's is known. Begin the task first, so that no stop can come before it."""
-    core.hold()
+    """Enters once the gate is as the daemon's is. Begin the task first, so that no stop can come before it."""
     follower = _Follower(core, {"command": "follow", "text": title, "target": task_id})
     async with serving(follower_path(os.getpid()), follower.obey), anyio.create_task_group() as group:
         group.start_soon(follower.follow)
         with anyio.move_on_after(_FIRST_WORD_S):
             await follower.is_in_step.wait()
-        if not follower.is_in_step.is_set():
-            core.release()
         yield
         group.cancel_scope.cancel()
 

@@ -231,7 +231,9 @@ def _why_unapproved(consent: Consent) -> str:
     if not consent.unasked:
         return f"The approval for {consent.timed_out[0].host} timed out. Ask again, and answer it."
     options = dict.fromkeys(
-        "--wait" if card.level == "S3" else f"--allow {host}" for card in consent.unasked for host in card.host.split()
+        "--wait" if card.level == "S3" or card.may_carry_data else f"--allow {host}"
+        for card in consent.unasked
+        for host in card.host.split()
     )
     return f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
 

@@ -1,4 +1,4 @@
-"""The brake as a library, for any Python agent. docs/library.md describes it."""
+"""The brake as a library, for any Python agent. docs/core.md describes it."""
 
 from voiced.brake import Stop
 from voiced.core.core import Core, open_core

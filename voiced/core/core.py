@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import anyio
 import httpx
+from anyio.abc import TaskGroup
 
 from voiced.audio.playback import Player
 from voiced.audit.log import AuditLog
@@ -41,6 +42,7 @@ logger = logging.getLogger(__name__)
 class Core:
     def __init__(
         self,
+        group: TaskGroup,
         config: Config,
         proxies: Proxies,
         resolve: Resolver,
@@ -54,6 +56,7 @@ class Core:
         self.turn = TurnRunner(TurnSettings.of(config, takes_requests=takes_requests))
         self.tasks = LiveTasks(self.brake, self.turn)
         self.transport = GatedTransport(proxies, resolve)
+        self._group = group
         self._proxies = proxies
         self._is_listening = False
 
@@ -116,11 +119,11 @@ class Core:
         """Takes the options of `httpx.AsyncClient`, but for those that would give it a transport of its own."""
         if refused := options.keys() & {"transport", "mounts", "proxy", "verify", "cert", "http2", "limits"}:
             raise TypeError(f"A gated client takes no {min(refused)}. Use HTTPS_PROXY and SSL_CERT_FILE instead.")
-        return httpx.AsyncClient(transport=TaskTransport(self.brake, self.transport, "request"), **options)
+        return httpx.AsyncClient(transport=TaskTransport(self._group, self.brake, self.transport, "request"), **options)
 
     def openai_client(self, **options: Any) -> "openai.AsyncOpenAI":
         """Takes the options of `openai.AsyncOpenAI`, but for `http_client`."""
-        return openai_client(TaskTransport(self.brake, self.transport2, "model"), **options)
+        return openai_client(TaskTransport(self._group, self.brake, self.transport2, "model"), **options)
 
     @asynccontextmanager
     async def listening(
@@ -158,7 +161,7 @@ async def running_core(
 ) -> AsyncIterator[Core]:
     """Leaving the block pulls the brake."""
     async with background() as group:
-        core = Core(config, proxies, resolve, log, takes_requests=takes_requests)
+        core = Core(group, config, proxies, resolve, log, takes_requests=takes_requests)
         group.start_soon(core.turn.keep_time)
         try:
             yield core

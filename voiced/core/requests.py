@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import anyio
 import httpx
 import httpx2
+from anyio.abc import TaskGroup
 
 from voiced.audit.trace import Trace
 from voiced.brake import Brake, Token
@@ -19,7 +20,8 @@ _Result = TypeVar("_Result")
 
 
 class TaskTransport(httpx.AsyncBaseTransport, httpx2.AsyncBaseTransport):
-    def __init__(self, brake: Brake, gated: GatedTransport | GatedTransport2, kind: str) -> None:
+    def __init__(self, group: TaskGroup, brake: Brake, gated: GatedTransport | GatedTransport2, kind: str) -> None:
+        self._group = group
         self._brake = brake
         self._gated = gated
         self._kind = kind
@@ -41,6 +43,7 @@ class TaskTransport(httpx.AsyncBaseTransport, httpx2.AsyncBaseTransport):
                 action.leave_context()
                 stack.push_async_callback(response.stream.aclose)
                 response.stream = _StoppableBody(response.stream, token, stack.pop_all())
+                self._group.start_soon(response.stream.close_at_stop)
                 return response
 
         return await _unless_stopped(token, send)
@@ -48,15 +51,19 @@ class TaskTransport(httpx.AsyncBaseTransport, httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         """The connections are the core's, and outlive any one client."""
 
-    async def __aenter__(self) -> "TaskTransport":
-        return self
-
 
 class _StoppableBody(httpx.AsyncByteStream, httpx2.AsyncByteStream):
     def __init__(self, body: Any, token: Token, closing: AsyncExitStack) -> None:
         self._body = body
         self._token = token
         self._closing = closing
+        self._is_closed = anyio.Event()
+
+    async def close_at_stop(self) -> None:
+        """Its owner may be busy elsewhere, or may have dropped it."""
+        with self._token.scope():
+            await self._is_closed.wait()
+        await self.aclose()
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         chunks = aiter(self._body)
@@ -67,6 +74,7 @@ class _StoppableBody(httpx.AsyncByteStream, httpx2.AsyncByteStream):
             await self.aclose()
 
     async def aclose(self) -> None:
+        self._is_closed.set()
         with anyio.CancelScope(shield=True):
             await self._closing.aclose()
 

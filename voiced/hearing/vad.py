@@ -8,6 +8,7 @@ import webrtcvad
 from faster_whisper.vad import get_vad_model
 
 from voiced.audio.samples import RATE_HZ, Samples, to_pcm16
+from voiced.tuning import turn_off_telemetry
 
 _CHUNK = 512
 _CONTEXT = 64
@@ -36,6 +37,7 @@ class Silero:
     """faster-whisper's copy of the model, run as a stream. A step takes about 0.1 ms."""
 
     def __init__(self) -> None:
+        turn_off_telemetry()
         self._session = get_vad_model().session
         self.restart([])
 
