@@ -206,9 +206,9 @@ class Scripted:
 
 
 @asynccontextmanager
-async def scripted(world, **changes):
+async def scripted(world, more_tools=None, **changes):
     config = parse_config(settings(world, **changes), "test")
-    async with open_assistant(config, paths.state_folder(), Proxies({})) as assistant:
+    async with open_assistant(config, paths.state_folder(), Proxies({}), more_tools) as assistant:
         stage = Scripted(config, assistant)
         assistant.group.start_soon(stage.play)
         yield stage

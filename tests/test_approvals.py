@@ -7,11 +7,12 @@ import anyio
 import pytest
 
 from tests.stage import S2, User, audit, scripted, tool_result, typed
-from tests.world import GUIDE, STALL, World, owed_results, says
+from tests.world import GUIDE, STALL, World, calls, owed_results, says
 from voiced.conversation import askers
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Heard
 from voiced.gateway.approvals import Answer, Decision, Scope
+from voiced.toolkit import tool
 from voiced.turns import machine
 
 pytestmark = pytest.mark.anyio
@@ -68,6 +69,7 @@ async def test_a_denial_goes_to_the_model_by_action_id_and_is_not_asked_again(wo
     ("lines", "pages"), [(["y", "n"], 5), (["task", "n"], 5), (["always", "n"], 5), (["y", "y"], 8)]
 )
 async def test_approving_a_page_never_approves_a_crawl(world, lines, pages):
+    world.pages |= {f"/guide{n}": world.pages["/guide"] for n in range(8)}
     await tool_result(world, world.fetches(*(f"/guide{n}" for n in range(8))), user := User(*lines), sites=S2)
     assert (len(world.paths), [(card.is_crawl, card.pages) for card in user.cards]) == (pages, [(False, 5), (True, 15)])
 
@@ -194,17 +196,23 @@ async def test_allow_covers_an_address_that_was_given_but_no_made_up_query(world
     assert (world.paths, report["status"], "--allow" in report["error"]) == (["/guide"], "needs_approval", False)
 
 
-async def test_a_yes_to_the_stop_question_stops_though_an_approval_waits_too(world):
-    world.script.append(world.fetches("/guide"))
-    async with scripted(world, sites=S2) as stage:
+async def test_a_yes_to_the_stop_question_stops_though_an_approval_came_up_meanwhile(world):
+    @tool(level="S2", hosts=[])
+    async def phone_the_office() -> None:
+        """Rings the office."""
+
+    world.script.append([STALL, *calls(("phone_the_office", {}))])
+    async with scripted(world, more_tools=[phone_the_office]) as stage:
         stage.say(QUESTION)
-        await stage.speaker.until(lambda: stage.approvals.waiting)
+        await world.until(lambda: world.chats)
         stage.say("听", unsure="停")
-        await stage.speaker.until(lambda: "要停下吗？" in stage.voice.sentences)
+        await stage.asked()
+        world.release()
+        await stage.speaker.until(lambda: stage.approvals.waiting)
         await stage.asked()
         stage.say("对")
         await stage.settled()
-    assert (world.paths, audit("approval"), audit("end")[0]["status"]) == ([], [], "stopped")
+    assert (audit("approval"), [entry["source"] for entry in audit("stop")]) == ([], ["voice"])
 
 
 async def test_a_pause_at_a_spoken_approval_pauses_the_wait(world, monkeypatch):

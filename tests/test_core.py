@@ -46,7 +46,8 @@ async def test_a_stop_closes_a_models_stream(world):
     async with open_core("en") as core:
         model = core.openai_client(base_url=f"{world.url}/v1", api_key="none")
         with core.task() as task:
-            async for _ in await model.chat.completions.create(model="m", messages=[{"role": "user"}], stream=True):
+            messages = [{"role": "user", "content": "What do I bring?"}]
+            async for _ in await model.chat.completions.create(model="m", messages=messages, stream=True):
                 core.stop()
         await world.until(lambda: world.hung_up)
     assert (task.receipt.sent, task.receipt.cut_off) == ({"model": 1}, 1)
@@ -101,7 +102,7 @@ async def test_a_stop_reaches_work_that_no_block_waits_for(world, is_in_task):
 
 
 async def test_errors_are_the_callers_own_and_httpxs(world):
-    with pytest.raises(httpx.ConnectError):
+    with pytest.raises(httpx.ConnectError):  # noqa: PT012
         async with open_core() as core:
             with core.task() as task:
                 await core.httpx_client().get("http://127.0.0.1:1/")
