@@ -95,7 +95,8 @@ class Completion:
                 self.text += visible
                 return visible
             self._inside = None if self._inside else found.strip("<>")
-            self._written_calls += [""] * (self._inside == "tool_call")
+            if self._inside == "tool_call":
+                self._written_calls.append("")
 
 
 def _parsed_calls(text: str) -> list[Call]:

@@ -47,7 +47,7 @@ class ToolLoop:
         schemas = self._runtime.toolbox.schemas(turn.permits)
         # Servers refuse an empty list of tools.
         request: dict[str, Any] = {"tools": schemas, **({"tool_choice": "none"} if is_spent else {})} if schemas else {}
-        system = {"role": "system", "content": self._prompt + _SUM_UP * is_spent}
+        system = {"role": "system", "content": self._prompt + (_SUM_UP if is_spent else "")}
         context = self._runtime.config.llm.context_tokens
         room = context - tokens([system, schemas]) - _REPLY_TOKENS
         if room < max(_LEAST_ROOM, tokens(exchange.question)):

@@ -39,7 +39,7 @@ def near_day(when: date, language: Language) -> str:
 def duration(seconds: float, language: Language) -> str:
     minutes, rest = divmod(round(seconds), 60)
     parts = zip((*divmod(minutes, 60), rest), language.lines.units, strict=True)
-    return " ".join(unit.format(count=count, s="s" * (count != 1)) for count, unit in parts if count).replace(
+    return " ".join(unit.format(count=count, s=("s" if count != 1 else "")) for count, unit in parts if count).replace(
         " ", language.space
     )
 

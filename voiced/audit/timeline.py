@@ -116,7 +116,7 @@ def timeline(events: Iterable[Event]) -> Iterator[tuple[float, str, str]]:
         elif name == "intent":
             detail = f"{labels.get(action_id, '')}: {event['level']}, approval: {event['approval']}"
         elif name in ("sent", "state"):
-            detail = labels.get(action_id, "") + f": {event['state']}" * (name == "state")
+            detail = labels.get(action_id, "") + (f": {event['state']}" if name == "state" else "")
         else:
             detail = " · ".join(str(event[key]) for key in _SHOWN if event.get(key))
         yield datetime.fromisoformat(event["at"]).timestamp(), name, detail

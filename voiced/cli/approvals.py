@@ -21,13 +21,14 @@ def card_text(card: dict[str, Any]) -> str:
         f"{boundary['sensitivity']} data",
         rate,
     ]
-    declared += ["may lead to further actions"] * boundary["leads_on"]
+    if boundary["leads_on"]:
+        declared.append("may lead to further actions")
     is_counted = card["kind"] in ("page", "plan")
     covers: str | None
     if card["level"] == "S3":
         covers = f"this action only; confirmation {card['confirmation']} of 2, then 3 s in which to stop it"
     else:
-        covers = f"{'a crawl of ' * card['is_crawl']}up to {card['pages']} pages" if is_counted else None
+        covers = f"{('a crawl of ' if card['is_crawl'] else '')}up to {card['pages']} pages" if is_counted else None
     rows = {
         "parameters": json.dumps(card["parameters"], ensure_ascii=False),
         "tool": f"{card['tool']} ({', '.join(declared)})",
@@ -35,6 +36,7 @@ def card_text(card: dict[str, Any]) -> str:
         "covers": covers,
         "made up for by": boundary["compensation"],
         "source type": card["source_type"],
+        "address": "made up by the model, and could carry your words" if card["may_carry_data"] else None,
         "proxy": card["proxy"] or "none",
         "depth": card["depth"],
         "redirected from": " → ".join(card["redirects"]) or None,
@@ -44,7 +46,7 @@ def card_text(card: dict[str, Any]) -> str:
         "personal data": "possibly" if card["may_hold_personal_data"] else "no",
     }
     lines = [
-        f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{' (deferred)' * card.get('deferred', 0)}"
+        f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{' (deferred)' if card.get('deferred') else ''}"
     ]
     return plain("\n".join(lines + [f"  {name:<17}{value}" for name, value in rows.items() if value is not None]))
 
@@ -86,9 +88,8 @@ def answer(
         print_json({"decision": decision, **card})
         return
     is_half = decision == "approved" and card["level"] == "S3" and card["confirmation"] == 1
-    print(
-        plain(f"{decision.capitalize()}: {card['method']} {card['url']}{'. It needs a second confirmation.' * is_half}")
-    )
+    remark = ". It needs a second confirmation." if is_half else ""
+    print(plain(f"{decision.capitalize()}: {card['method']} {card['url']}{remark}"))
 
 
 def allow(host: str, level: str, *, as_json: bool) -> None:

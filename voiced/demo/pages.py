@@ -70,9 +70,9 @@ def _section(folder: str, name: str, articles: list[tuple[str, date, str]]) -> d
         for number, (title, day, _) in enumerate(articles)
     ]
     for page, first in enumerate(range(0, len(items), _ON_A_LIST_PAGE)):
-        following = f'<a href="index_{page + 1}.html">下一页</a>' * (first + _ON_A_LIST_PAGE < len(items))
+        following = f'<a href="index_{page + 1}.html">下一页</a>' if first + _ON_A_LIST_PAGE < len(items) else ""
         body = f"<ul>{''.join(items[first : first + _ON_A_LIST_PAGE])}</ul><div>{following}</div>"
-        found[folder + f"index_{page}.html" * bool(page)] = _page(
+        found[folder + (f"index_{page}.html" if page else "")] = _page(
             name, body, f'<meta name="ColumnName" content="{name}">'
         )
     return found

@@ -34,7 +34,7 @@ _STYLES = {"hold": "yellow", "stop": "bold red", "ask": "green", "approval": "gr
 def tell(story: str) -> None:
     with serve() as site, tempfile.TemporaryDirectory(prefix="voiced-demo-") as folder:
         config = Config(
-            search=Search(provider="searxng", base_url=site.url, sources=[site.url] * (story == "tables")),
+            search=Search(provider="searxng", base_url=site.url, sources=([site.url] if story == "tables" else [])),
             sites=[Site(host="127.0.0.1", min_interval_s=0, name="市人社局网站")],
         )
         fetch_models(config)

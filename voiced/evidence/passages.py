@@ -234,7 +234,7 @@ def _sentences(paragraph: str) -> list[str]:
     for sentence in filter(None, _SENTENCE_END.split(paragraph)):
         first, *rest = _pieces(sentence)
         if sentences and size(sentences[-1]) < _SHORTEST_SENTENCE:
-            first = sentences.pop() + " " * first[0].isascii() + first
+            first = sentences.pop() + (" " if first[0].isascii() else "") + first
         sentences += [first, *rest]
     return sentences
 

@@ -54,7 +54,9 @@ def signals_of(question: Question, candidates: Sequence[Candidate], said: Passag
     if said:
         signals |= _nearness(passages, said)
         signals["follow_up_words"] = signals["asked_in_text"]
-        signals["earlier_words"] = signals["background_in_context"] * question.is_elliptical
+        signals["earlier_words"] = (
+            signals["background_in_context"] if question.is_elliptical else np.zeros(len(passages))
+        )
     return signals | _shape_signals(question, passages, text)
 
 

@@ -132,7 +132,7 @@ def _syllable_cost(a: tuple[str, str, str], b: tuple[str, str, str]) -> float:
     parts = sum(
         _PAIR_COSTS.get(frozenset(pair), HALF_WRONG) for pair in zip(a[:2], b[:2], strict=True) if pair[0] != pair[1]
     )
-    return parts or OTHER_TONE * (a[2] != b[2])
+    return parts or (OTHER_TONE if a[2] != b[2] else 0)
 
 
 @functools.cache

@@ -25,7 +25,7 @@ def mark_furniture(page: Layout) -> None:
 def _mark_named(page: Layout) -> None:
     """Wrappers get names like "has-sidebar" too, so an element with most of the page's own words is exempt."""
     own = [0, *accumulate(len(line.text) - line.linked for line in page.lines)]
-    prose = [0, *accumulate(line.text.count("。") * (not line.is_link) for line in page.lines)]
+    prose = [0, *accumulate((line.text.count("。") if not line.is_link else 0) for line in page.lines)]
     for element, (lines, _) in reversed(page.extents.items()):
         if not lines:
             continue

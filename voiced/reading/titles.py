@@ -91,7 +91,7 @@ class Titles:
         looks = {range(at, at + 1): 0.0 for at in range(max(opening - 40, 0), min(opening + 1, len(page.lines)))}
         for element, (lines, _) in page.extents.items():
             if 0 < len(lines) <= 3 and lines.start <= opening + 5:
-                look = _TAG_SCORES.get(str(element.tag), 0) + 1.5 * bool(_TITLE_CLASS.search(names(element)))
+                look = _TAG_SCORES.get(str(element.tag), 0) + (1.5 if _TITLE_CLASS.search(names(element)) else 0)
                 looks[lines] = max(look, looks.get(lines, 0)) if look or lines in looks else -9
         longest_part = max(map(len, self._parts), default=0)
         for lines, look in looks.items():
@@ -105,8 +105,16 @@ class Titles:
             in_tab = squeezed(text) in tab and (text in self._parts or len(text) > 0.6 * longest_part)
             score = look + (4 if len(text) > 7 else 1.5) * in_tab + min(len(text), 30) / 30
             score += 3 - below.index(True) if any(below) else 0
-            score -= 1.5 * (len(text) < 6) + 3 * (text in self._link_texts) + 3 * (lines.start in page.furniture)
-            score -= 2 * self._is_column(text) + 3 * self._is_site(text) + min(abs(opening - lines.start) / 20, 2)
+            score -= (
+                (1.5 if len(text) < 6 else 0)
+                + (3 if text in self._link_texts else 0)
+                + (3 if lines.start in page.furniture else 0)
+            )
+            score -= (
+                (2 if self._is_column(text) else 0)
+                + (3 if self._is_site(text) else 0)
+                + min(abs(opening - lines.start) / 20, 2)
+            )
             yield score, Heading(text, lines)
 
     def _located(self, title: str, opening: int) -> Heading:

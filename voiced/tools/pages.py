@@ -91,7 +91,7 @@ class PageReader:
             page = await self.read(context, url)
         document = page.document
         share = self.excerpt_chars // 6
-        sections = {name: text[:share] + "…" * (len(text) > share) for name, text in document.sections.items()}
+        sections = {name: text[:share] + ("…" if len(text) > share else "") for name, text in document.sections.items()}
         tables = [_first_rows(table, share) for table in document.tables[:2]]
         excerpt = None if sections else await self.excerpt(document, context.focus)
         return page.model_copy(update={"sections": sections or None, "tables": tables or None, "excerpt": excerpt})

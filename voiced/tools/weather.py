@@ -98,7 +98,7 @@ class Forecaster:
 
     async def _locate(self, context: Context, name: str) -> _Place:
         # A name of two characters matches only exactly, and the gazetteer has some with their 市 and some without.
-        other = name[:-1] if name.endswith(("市", "县", "区")) else name + "市" * (not name.isascii())
+        other = name[:-1] if name.endswith(("市", "县", "区")) else name + ("市" if not name.isascii() else "")
         for spelling in dict.fromkeys([name, other]):
             query = {"name": spelling, "language": "en" if name.isascii() else "zh", "count": 10}
             if found := (await self._ask(context, self._config.weather.places_url, query, _Places)).results:

@@ -39,7 +39,7 @@ class ResumeOrder:
 
 @dataclass(frozen=True)
 class HoldOrder:
-    """A voice that someone else's ears have noticed has begun or ended."""
+    """A voice that another detector has noticed has begun or ended."""
 
     is_on: bool
 

@@ -71,7 +71,7 @@ class BuiltinAgent:
         lines = self._lines
         assert isinstance(table, SavedTable)
         if not table.rows:
-            return lines.table_empty + lines.table_partial * table.is_partial
+            return lines.table_empty + (lines.table_partial if table.is_partial else "")
         dated = wording.dated(table.published_at, self._language)
         line = (
             lines.names_saved
@@ -83,7 +83,7 @@ class BuiltinAgent:
         is_named = not table.source or table.source in request.topic
         topic = request.topic if is_named else f"{table.source}{self._language.space}{request.topic}"
         summary = line.format(count=table.rows, title=table.title, dated=dated, topic=topic)
-        return summary + lines.table_partial * table.is_partial + wording.missing(turn.steps, self._language)
+        return summary + (lines.table_partial if table.is_partial else "") + wording.missing(turn.steps, self._language)
 
     async def _weather(self, turn: Turn, place: str, ahead: int) -> str:
         self._questions.forget_page()

@@ -100,7 +100,7 @@ class Timers:
         if words and not meant and (self._runtime.config.llm.base_url or _HOW.search(turn.question)):
             return None
         if not meant or (len(meant) > 1 and not is_all):
-            return self._describe(reminders) + self._lines.which_reminder * bool(reminders)
+            return self._describe(reminders) + (self._lines.which_reminder if reminders else "")
         for reminder in meant:
             await self._runtime.call(turn, "cancel_reminder", id=reminder.id)
         return self._lines.reminders_cancelled.format(count=len(meant))

@@ -59,7 +59,7 @@ def _without(found: re.Match[str]) -> str:
 
 
 def _seconds(part: re.Match[str]) -> float:
-    count = number(part["count"]) + 0.5 * bool(part["and_half"] or part["half_after"]) if part["count"] else 0.5
+    count = number(part["count"]) + (0.5 if part["and_half"] or part["half_after"] else 0) if part["count"] else 0.5
     return count * _UNITS[part["unit"][0].lower()]
 
 
@@ -69,7 +69,7 @@ def _clock(said: dict[str, str | None], now: datetime) -> datetime:
     if hour > 24 or minute >= 60 or hour % 1:
         raise UnclearError("There is no such time.")
     day = (said["day"] or said.get("day_after") or "").lower()
-    period = (said["period"] or said.get("part") or "night" * (day == "tonight")).lower()
+    period = (said["period"] or said.get("part") or ("night" if day == "tonight" else "")).lower()
     days = _days(said, day, now.date())
     for candidate_day in days:
         for hours in _hours(
@@ -85,7 +85,7 @@ def _clock(said: dict[str, str | None], now: datetime) -> datetime:
 def _hours(hour: int, period: str, *, is_today: bool) -> list[int]:
     """What the hour may mean, counted from the day's start."""
     if hour > 12 or hour == 0:
-        return [hour or 24 * (is_today or period[:1] in ("晚", "夜"))]
+        return [hour or (24 if is_today or period[:1] in ("晚", "夜") else 0)]
     if period[:1] in ("晚", "夜", "n"):
         return [hour % 12 + (24 if hour % 12 < 5 else 12)]
     if period[:1] in ("下", "傍", "p", "e") or period.startswith("af") or (period == "中午" and hour % 12 < 6):
@@ -93,7 +93,7 @@ def _hours(hour: int, period: str, *, is_today: bool) -> list[int]:
     if period:
         return [hour if period == "上午" else hour % 12]
     # Nobody means three in the morning without saying so.
-    return [hour, hour + 12] if is_today and hour > 5 else [hour + 12 * (hour <= 5)]
+    return [hour, hour + 12] if is_today and hour > 5 else [hour + (12 if hour <= 5 else 0)]
 
 
 def _days(said: dict[str, str | None], day: str, today: date) -> list[date]:

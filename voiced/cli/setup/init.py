@@ -161,7 +161,7 @@ class Setup:
             "voice.engine": choices.voice,
             "llm.base_url": choices.model_url,
             "llm.model": choices.model,
-            "llm.server": "ollama" * self._is_ollama,
+            "llm.server": ("ollama" if self._is_ollama else ""),
             "search.sources": [choices.site] if choices.site else None,
             "search.provider": choices.search,
             "sites": [{"host": host} for host in (["*"] if choices.allow == "any" else official)],

@@ -27,7 +27,7 @@ def list_models(*, as_json: bool) -> None:
         if as_json:
             print_json({"name": name, "bytes": size, "path": str(folder), "unfinished": is_unfinished})
         else:
-            print(f"{size / 1e6:6.0f} MB  {name}{'  (unfinished)' * is_unfinished}")
+            print(f"{size / 1e6:6.0f} MB  {name}{('  (unfinished)' if is_unfinished else '')}")
     if not as_json:
         print(f"`voiced models fetch` gets what the config needs, or any of: {', '.join(SIZES)}, {_RERANKER}.")
 

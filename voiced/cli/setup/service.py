@@ -78,7 +78,9 @@ def status() -> int:
 
 
 def logs(*, follow: bool) -> int:
-    return _call(["journalctl", "--user-unit", UNIT, "--no-pager", "--lines", "200", *["--follow"] * follow]).returncode
+    return _call(
+        ["journalctl", "--user-unit", UNIT, "--no-pager", "--lines", "200", *(["--follow"] if follow else [])]
+    ).returncode
 
 
 def _variables(config: Config) -> dict[str, str]:

@@ -48,14 +48,14 @@ def _masked(found: RuleMatch) -> str:
 
 
 def _mobile(found: RuleMatch) -> str:
-    return "plus " * bool(found["country"]) + _dialled(" ".join(filter(None, found.groups())))
+    return ("plus " if found["country"] else "") + _dialled(" ".join(filter(None, found.groups())))
 
 
 def _year(year: str) -> str:
     century = year[:2]
     rest = int(year[2:])
     if century == "20" and rest < 10:
-        return "two thousand" + f" {rest}" * bool(rest)
+        return "two thousand" + (f" {rest}" if rest else "")
     return f"{century} hundred" if not rest else f"{century} oh {rest}" if rest < 10 else f"{century} {rest}"
 
 
@@ -77,8 +77,8 @@ def _time(found: RuleMatch) -> str:
     minute = int(found["minute"])
     second = int(found["second"] or 0)
     half = (found["half"] or "").upper() or ("A" if hour in (0, 24) else "P" if hour > 12 else "")
-    minutes = f" {'oh ' * (minute < 10)}{minute}" if minute else "" if half else " o'clock"
-    return f"{hour % 12 or 12}{minutes}" + f" {half}M" * bool(half) + f" and {second} seconds" * bool(second)
+    minutes = f" {('oh ' if minute < 10 else '')}{minute}" if minute else "" if half else " o'clock"
+    return f"{hour % 12 or 12}{minutes}" + (f" {half}M" if half else "") + (f" and {second} seconds" if second else "")
 
 
 def _money(found: RuleMatch) -> str:
@@ -89,8 +89,8 @@ def _money(found: RuleMatch) -> str:
     if scale or len(decimals) not in (0, 2) or "to" in amount:
         return " ".join(filter(None, (amount, _SCALES.get(scale, scale), several)))
     cents = int(decimals or 0)
-    parts = [f"{whole} {one if whole == '1' else several}"] * (whole != "0" or not cents)
-    return " and ".join(parts + [f"{cents} {hundredth if cents == 1 else hundredths}"] * bool(cents))
+    parts = [f"{whole} {one if whole == '1' else several}"] if whole != "0" or not cents else []
+    return " and ".join(parts + ([f"{cents} {hundredth if cents == 1 else hundredths}"] if cents else []))
 
 
 BEFORE_MARKDOWN = rules(
@@ -144,7 +144,7 @@ AFTER_MARKDOWN = rules(
     ),
     (
         rf"({NUMBER}) ?({'|'.join(_UNITS)})(?![A-Za-z])",
-        lambda m: f"{m[1]} {_UNITS[m[2]].format(s='s' * (m[1] != '1'))}",
+        lambda m: f"{m[1]} {_UNITS[m[2]].format(s=('s' if m[1] != '1' else ''))}",
     ),
     (r"(?<=[a-z\d])/(?=(?:hour|day|week|month|year|person)\b)", " per "),
     (rf"(?<![\d/])(?:{'|'.join(_FRACTIONS)})(?![\d/])", lambda m: _FRACTIONS[m[0]]),

@@ -54,7 +54,7 @@ def _masked(found: RuleMatch) -> str:
 
 
 def _mobile(found: RuleMatch) -> str:
-    return "加" * bool(found["country"]) + _dialled(" ".join(filter(None, found.groups())))
+    return ("加" if found["country"] else "") + _dialled(" ".join(filter(None, found.groups())))
 
 
 def _month_and_day(found: RuleMatch) -> str:
@@ -64,7 +64,7 @@ def _month_and_day(found: RuleMatch) -> str:
 def _time(found: RuleMatch) -> str:
     minute = int(found["minute"])
     second = int(found["second"] or 0)
-    minutes = f"{'零' * (0 < minute < 10)}{_cardinal(str(minute))}分" if minute or second else ""
+    minutes = f"{('零' if 0 < minute < 10 else '')}{_cardinal(str(minute))}分" if minute or second else ""
     return f"{int(found['hour'])}点{minutes}" + (f"{second}秒" if second else "")
 
 
@@ -72,14 +72,14 @@ def _price(found: RuleMatch) -> str:
     yuan, jiao, fen = found.groups()
     if jiao == fen == "0":
         return f"{yuan}元"
-    whole = "" if yuan == "0" else f"{yuan}元" + "零" * (jiao == "0")
-    return whole + f"{jiao}角" * (jiao != "0") + f"{_digits(fen)}分" * (fen != "0")
+    whole = "" if yuan == "0" else f"{yuan}元" + ("零" if jiao == "0" else "")
+    return whole + (f"{jiao}角" if jiao != "0" else "") + (f"{_digits(fen)}分" if fen != "0" else "")
 
 
 def _share(found: RuleMatch) -> str:
     base = "百分之" if found["mark"] == "%" else "千分之"
     ends = filter(None, (found["low"], found["high"]))
-    return "负" * bool(found["minus"]) + "到".join(base + _cardinal(end) for end in ends)
+    return ("负" if found["minus"] else "") + "到".join(base + _cardinal(end) for end in ends)
 
 
 def _temperature(found: RuleMatch) -> str:

@@ -29,7 +29,12 @@ def ranked(hits: list[Hit], place: str | None) -> list[Hit]:
     def score(at: int, hit: Hit) -> float:
         is_official = hit.is_from_own_site or bool(_OFFICIAL.search(urlsplit(hit.url).hostname or ""))
         is_local = hit.is_from_own_site or bool(place and place.removesuffix("市") in hit.title + (hit.snippet or ""))
-        return 0.7 * is_official + 0.2 * is_local + 0.3 * _freshness(hit.published_at) - _ONE_PLACE * at
+        return (
+            (0.7 if is_official else 0)
+            + (0.2 if is_local else 0)
+            + 0.3 * _freshness(hit.published_at)
+            - _ONE_PLACE * at
+        )
 
     first_of_each = {hit.url: hit for hit in reversed(hits)}
     in_order = [first_of_each[url] for url in dict.fromkeys(hit.url for hit in hits)]

@@ -83,5 +83,7 @@ class Searcher:
         context.permits.addresses.note(hit.url for hit in hits)
         notes = list(map(str, failures))
         if not hits:
-            notes.append("Nothing was found on the allowed sites. " + ADD_A_SOURCE * (not self._settings.sources))
+            notes.append(
+                "Nothing was found on the allowed sites. " + (ADD_A_SOURCE if not self._settings.sources else "")
+            )
         return Hits(results=hits[:MAX_HITS], note=" ".join(notes).strip() or None)
