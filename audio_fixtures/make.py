@@ -14,14 +14,15 @@ Kokoro's voice files come from its makers' npm package, so npm must be installed
 import csv
 import functools
 import json
+import os
 import subprocess
 import sys
 import tarfile
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
@@ -55,8 +56,14 @@ def phonemiser(language):
 
 @functools.cache
 def kokoro():
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
     tokenizer = json.loads(Path(hf_hub_download(REPOSITORY, "tokenizer.json")).read_text(encoding="utf-8"))
-    return onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, "onnx/model.onnx")), tokenizer["model"]["vocab"]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # recordings are rendered side by side
+    model = onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, "onnx/model.onnx"), options)
+    return model, tokenizer["model"]["vocab"]
 
 
 def render(text, language, voice, speed):
@@ -71,11 +78,16 @@ def render(text, language, voice, speed):
     return samples[audible[0] * 160 : (audible[-1] + 2) * 160] * 0.5 / np.abs(samples).max()
 
 
+def write(target, row):
+    soundfile.write(target, render(row["text"], row["language"], row["voice"], float(row["speed"])), 16000)
+
+
 def main(manifest):
     with manifest.open(encoding="utf-8") as lines:
-        for row in csv.DictReader(lines, delimiter="\t"):
-            if not (target := manifest.parent / row["file"]).exists():
-                soundfile.write(target, render(row["text"], row["language"], row["voice"], float(row["speed"])), 16000)
+        rows = {manifest.parent / row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
+    missing = {target: row for target, row in rows.items() if not target.exists()}
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(write, missing, missing.values()))
 
 
 if __name__ == "__main__":

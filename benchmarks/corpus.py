@@ -1,38 +1,27 @@
-"""Writes the benchmarks' synthetic Mandarin speech: python -m benchmarks.corpus FOLDER.
+"""Renders the synthetic speech that hearing is fitted and judged on: python -m benchmarks.corpus FOLDER.
 
-The spotter's thresholds are set on the `tune` voices. The `test` voices are different blends at different speeds.
+The `fit` and `test` splits share no voice, and their sentences were written apart. All are model-written.
 """
 
 import csv
+import random
 import subprocess
 import sys
 from pathlib import Path
 
-SENTENCES = {
-    "stop": "刹车！ 先别查了。 别查了。 停一下！ 停止！ 取消！ 不用继续了。 停！ 刹车，先别查了。 刹车，刹车，刹车！"
-    " 哎呀不对，先别查了，我再想想。 这个不用了，取消吧。 快停止，我说错了。 刹车，改查医保。",
-    "other": "嗯，对。 好的，你接着说。 听一下这首歌。 我去小区拿快递。 停车场在哪里？ 不要停。 别停。 下车再说。"
-    " 沙发上有本书。 先查一下医保。 别忘了带钥匙。 今天天气不错。 这个停电通知看到了吗？ 挺好的。"
-    " 不用着急。 他去学校了。",
-    "pause": "等一下。 暂停。",
-    "wake": "你好助手。 你好助手，居住证怎么办理？ 你好助手，社保卡丢了怎么补办？",
-}
+SENTENCES = Path(__file__).with_name("sentences")
+# "a+b" is a blend. zf_xiaobei and zf_xiaoni speak dialects, and so are only blended in.
 VOICES = {
-    "tune": [
-        ("zf_xiaoyi", 1.0),
-        ("zm_yunyang", 1.0),
-        ("zf_xiaoxiao", 0.9),
-        ("zm_yunxi+zm_yunyang", 1.1),
-        ("zm_yunjian+zf_xiaoyi", 0.9),
-    ],
-    "test": [
-        ("zf_xiaoxiao+zf_xiaoyi", 1.0),
-        ("zm_yunjian+zm_yunyang", 0.95),
-        ("zm_yunxi", 0.9),
-        ("zm_yunyang+zf_xiaoxiao", 1.05),
-        ("zm_yunxia+zm_yunjian", 1.0),
-    ],
+    ("fit", "zh"): "zf_xiaoxiao zm_yunxi zm_yunyang zf_xiaoxiao+zm_yunxi zm_yunyang+zf_xiaoxiao zm_yunxi+zm_yunyang "
+    "zf_xiaoxiao+zf_xiaoxiao+zf_xiaobei zm_yunyang+zm_yunyang+zf_xiaobei",
+    ("test", "zh"): "zf_xiaoyi zm_yunjian zm_yunxia zf_xiaoyi+zm_yunjian zm_yunxia+zm_yunjian "
+    "zf_xiaoyi+zf_xiaoyi+zf_xiaoni",
+    ("fit", "en"): "af_heart af_nicole af_sarah am_adam am_eric am_onyx bf_emma bm_george bm_lewis if_sara hm_omega",
+    ("test", "en"): "af_bella af_river am_michael am_puck bf_lily bm_daniel",
 }
+# How many voices say each sentence.
+TAKES = {("fit", "stop"): 2, ("fit", "other"): 2, ("fit", "wake"): 4, ("fit", "near_wake"): 3, ("test", "stop"): 2}
+SPEEDS = (0.85, 1.2)
 
 
 def main(folder):
@@ -40,11 +29,13 @@ def main(folder):
     with (folder / "manifest.tsv").open("w", encoding="utf-8") as manifest:
         rows = csv.writer(manifest, delimiter="\t", lineterminator="\n")
         rows.writerow(["file", "language", "kind", "split", "text", "voice", "speed"])
-        for split, voices in VOICES.items():
-            for kind, sentences in SENTENCES.items():
-                for number, text in enumerate(sentences.split()):
-                    for voice, speed in voices:
-                        rows.writerow([f"{kind}_{number:02}_{voice}.flac", "zh", kind, split, text, voice, speed])
+        for split in (path.stem for path in sorted(SENTENCES.glob("*.tsv"))):
+            lines = (SENTENCES / f"{split}.tsv").read_text("utf-8").splitlines()
+            for number, (language, kind, text) in enumerate(line.split("\t") for line in lines[1:]):
+                dice = random.Random(f"{split} {number}")
+                for take, voice in enumerate(dice.sample(VOICES[split, language].split(), TAKES.get((split, kind), 1))):
+                    speed = round(dice.uniform(*SPEEDS), 2)
+                    rows.writerow([f"{split}_{number:03}_{take}.flac", language, kind, split, text, voice, speed])
     script = Path(__file__).parent.parent / "audio_fixtures" / "make.py"
     subprocess.run([sys.executable, "-m", "uv", "run", script, folder / "manifest.tsv"], check=True)
 
