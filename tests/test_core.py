@@ -4,6 +4,7 @@ import asyncio
 import os
 import subprocess
 import sys
+import threading
 
 import anyio
 import httpx
@@ -185,3 +186,68 @@ def test_an_example_answers_and_is_stopped_by_voice(world, example, stop, receip
                 agent.kill()
     expect_heard(output.startswith(receipt[:4]), stop)
     assert (output.strip(), world.paths, world.hung_up) == (receipt, ["/guide", "/guide", "/slow"], ["/slow"])
+
+
+def test_another_thread_can_feed_hold_and_stop_it_under_plain_asyncio(world):
+    def detector(loop, core, audio):
+        world.wait(lambda: world.paths)
+        for move in (lambda: audio.hear(sound("zh_estate")), core.hold, core.pause, core.resume, core.stop):
+            loop.call_soon_threadsafe(move)
+
+    async def main():
+        faults = []
+        asyncio.get_running_loop().set_exception_handler(lambda loop, context: faults.append(context))
+        async with open_core() as core, core.listening(microphone=False) as audio:
+            threading.Thread(target=detector, args=(asyncio.get_running_loop(), core, audio)).start()
+            with core.task() as task:
+                await core.httpx_client().get(f"{world.url}/slow")
+        return task.stopped, faults
+
+    assert asyncio.run(main()) == (True, [])
+
+
+async def test_an_effect_that_waits_at_the_gate_outside_any_task_is_stopped():
+    async with open_core() as core:
+        core.hold()
+        waiting = asyncio.create_task(core.gate())
+        await anyio.wait_all_tasks_blocked()
+        core.stop()
+        core.release()
+        with pytest.raises(StoppedError):
+            await waiting
+
+
+async def test_a_task_within_a_task_shares_its_stop_and_its_receipt(world):
+    async def part(path):
+        await may_begin.wait()
+        with core.task() as inner:
+            await core.httpx_client().get(world.url + path)
+        return inner.stopped
+
+    may_begin = asyncio.Event()
+    async with open_core() as core:
+        with core.task() as task:
+            may_begin.set()
+            await part("/guide")
+            may_begin.clear()
+            late = asyncio.create_task(part("/never"))
+            core.stop()
+        may_begin.set()
+        assert (await late, world.paths, task.receipt.sent) == (True, ["/guide"], {"request": 1})
+
+
+async def test_a_stop_never_raises_out_of_asyncios_own_groups_and_an_outside_timeout_is_no_stop(world):
+    async with open_core() as core:
+        web = core.httpx_client()
+        core.hold()
+        for _ in range(20):
+            with core.task() as task:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(web.get(f"{world.url}/guide"))
+                    group.create_task(asyncio.wait_for(web.get(f"{world.url}/guide"), 60))
+                    await anyio.wait_all_tasks_blocked()
+                    core.stop()
+            assert task.receipt.never_sent == 2
+        with anyio.move_on_after(0), core.task() as task:
+            await core.gate()
+    assert (task.stopped, world.connections) == (False, 0)

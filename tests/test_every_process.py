@@ -82,11 +82,12 @@ def test_stop_reaches_a_read_and_an_ask_with_no_daemon(world):
     world.script += [world.fetches("/slow2"), world.fetches("/never")]
     with started("ask", "居住证怎么办理") as process:
         world.wait(lambda: "/slow2" in world.paths)
-        assert (voiced("stop").stdout, process.wait(PATIENCE_S)) == ("Stopped.\n", 4)
+        assert (voiced("ask", "暂停").stdout, voiced("ask", "刹车").stdout) == ("已暂停。\n", "已停止。\n")
+        assert process.wait(PATIENCE_S) == 4
     assert (world.paths[-1], voiced("stop").returncode) == ("/slow2", 5)
 
 
-def test_a_daemon_that_starts_later_pauses_a_read_and_the_pause_outlives_it(world):
+def test_a_daemon_that_starts_later_pauses_a_read_and_the_next_one_takes_the_pause_over(world):
     write_config(world)
     with reading(world) as process:
         with running():
@@ -97,7 +98,9 @@ def test_a_daemon_that_starts_later_pauses_a_read_and_the_pause_outlives_it(worl
             until(lambda: any(entry["state"] == "paused" for entry in audit("state")))
         until(lambda: audit("pause"))
         assert world.paths == ["/guide", "/slow"]
-        assert (voiced("resume").stdout, process.wait(PATIENCE_S)) == ("Resumed.\n", 0)
+        with running():
+            until(lambda: call({"command": "status"})["state"] == "paused" and audit("resume"))
+            assert (call({"command": "resume"})["changed"], process.wait(PATIENCE_S)) == (True, 0)
     assert len(world.paths) == 6
 
 

@@ -4,6 +4,7 @@ The gate is open when no reason to shut it remains, and each reason clears only 
 Only the event loop may call in here. Nothing on the way to a stop awaits.
 """
 
+import asyncio
 import math
 import weakref
 from collections.abc import Callable, Iterator
@@ -14,6 +15,11 @@ from typing import Literal
 
 import anyio
 from anyio.lowlevel import checkpoint_if_cancelled
+
+
+def loop_time() -> float:
+    """anyio's own clock works only inside a task, and other threads reach the brake through plain callbacks."""
+    return asyncio.get_running_loop().time()
 
 
 class Reason(StrEnum):
@@ -78,7 +84,7 @@ class Countdown:
         # Every countdown is told of every change, and moving a deadline is not free.
         if running == (self._scope.deadline != math.inf):
             return
-        now = anyio.current_time()
+        now = loop_time()
         if not running:
             self.remaining_s = self._scope.deadline - now
         self._scope.deadline = now + self.remaining_s if running else math.inf
@@ -86,7 +92,7 @@ class Countdown:
     def restart(self, seconds: float) -> None:
         self.remaining_s = seconds
         if self._scope.deadline != math.inf:
-            self._scope.deadline = anyio.current_time() + seconds
+            self._scope.deadline = loop_time() + seconds
 
 
 class Brake:

@@ -45,9 +45,8 @@ def card_text(card: dict[str, Any]) -> str:
         "into the library": yes_no[card["into_library"]],
         "personal data": "possibly" if card["may_hold_personal_data"] else "no",
     }
-    lines = [
-        f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{' (deferred)' if card.get('deferred') else ''}"
-    ]
+    remark = " (deferred)" if card.get("deferred") else ""
+    lines = [f"{card['action_id']}  {card['level']}  {card['method']} {card['url']}{remark}"]
     return plain("\n".join(lines + [f"  {name:<17}{value}" for name, value in rows.items() if value is not None]))
 
 

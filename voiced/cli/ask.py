@@ -1,13 +1,17 @@
 """voiced ask"""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from voiced.cli.approvals import show_card
 from voiced.cli.printing import plain, print_json
-from voiced.control.client import call
+from voiced.control.client import call, call_everyone
 from voiced.errors import NoDaemonError
+
+if TYPE_CHECKING:
+    from voiced.config import Config
 
 EXIT_CODES = {"done": 0, "failed": 1, "needs_approval": 3}
 EXIT_CUT_SHORT = 4
@@ -34,6 +38,23 @@ def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait
     return EXIT_CODES.get(report["status"], EXIT_CUT_SHORT)
 
 
+def _move_other_commands(text: str, config: "Config") -> dict[str, Any] | None:
+    """With no daemon, a typed stop, pause or resume is for the commands that work by themselves."""
+    from voiced.conversation.typed import plain_report
+    from voiced.turns.routing import Command, Router
+
+    command = Router.of(config).route(text, is_open=True, is_typed=True).command
+    lines = config.locale.lines
+    answers = {Command.STOP: None, Command.PAUSE: lines.paused, Command.RESUME: lines.very_well}
+    if command is None or command not in answers:
+        return None
+    with suppress(NoDaemonError):
+        # After a stop, the rest of the text may still be a question.
+        if call_everyone({"command": command.name.lower()})["changed"] and (answer := answers[command]):
+            return plain_report(answer)
+    return None
+
+
 def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[str, Any]:
     import anyio
 
@@ -46,6 +67,8 @@ def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[st
     from voiced.gateway.proxy import Proxies
 
     config = load_config(config_file)
+    if report := _move_other_commands(text, config):
+        return report
 
     async def show(line: str) -> None:
         print(line, file=sys.stderr, flush=True)

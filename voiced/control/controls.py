@@ -29,6 +29,7 @@ class Request(BaseModel):
     text: str = ""
     allow: list[str] = []
     can_confirm: bool = False
+    is_paused: bool = False  # a follower's
     decision: Decision = Decision.DENIED
     scope: Scope = Scope.PATTERN
     confirmation: int | None = None  # of an S3 action's two, the one that is meant

@@ -67,7 +67,7 @@ class _Follower:
 
     async def _follow(self, daemon: Peer) -> None:
         """Returns after a stop."""
-        await daemon.send(self._greeting)
+        await daemon.send({**self._greeting, "is_paused": self._core.state == "paused"})
         gate = "running"
         try:
             while "stop" not in (message := json.loads(await daemon.receive())):
@@ -77,6 +77,8 @@ class _Follower:
                     self._core.release()
                 else:
                     self._core.hold()
+                if gate == "paused":
+                    self._core.resume()
                 self.is_in_step.set()
         except HANG_UPS:
             # A pause, or a voice that was never cleared, outlives the daemon.

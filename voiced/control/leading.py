@@ -26,6 +26,8 @@ async def lead(controls: Controls, peer: Peer, request: Request) -> None:
     # The follower keeps its own log.
     task = Task(request.text, Trace(None, trace_id=request.target), core.brake.token())
     core.tasks.begin(task, TaskBegan(task.id))
+    if request.is_paused:
+        core.pause()
     try:
         async with anyio.create_task_group() as group:
             group.start_soon(_direct, core, task, peer, group.cancel_scope)

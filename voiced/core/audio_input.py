@@ -11,6 +11,7 @@ from voiced.audio.devices import Microphone, Speaker, keep_open
 from voiced.audio.echo import Reference
 from voiced.audio.playback import Player
 from voiced.audio.samples import FRAME, Samples, level_db
+from voiced.brake import loop_time
 from voiced.config import Audio
 from voiced.hearing.listener import Listener
 
@@ -51,7 +52,7 @@ class AudioInput:
 
     def is_running(self, within_s: float) -> bool:
         """Whether the devices were looked after lately, and the recogniser is not stuck."""
-        return max(anyio.current_time() - self._checked_at, self.listener.stalled_s) < within_s
+        return max(loop_time() - self._checked_at, self.listener.stalled_s) < within_s
 
     def hear(self, samples: Samples, played: Samples | None = None) -> None:
         """Takes 16 kHz mono sound in pieces of any length. `played` is what the speaker played meanwhile."""
@@ -79,7 +80,7 @@ class AudioInput:
     def _note_check(self, microphone_works: bool) -> None:
         self.was_checked.set()
         self.works = microphone_works and not self.is_muted
-        self._checked_at = anyio.current_time()
+        self._checked_at = loop_time()
         # The pause comes first, so that the gate never opens in between.
         self._on_check(self.works)
         if not self.works:

@@ -19,7 +19,7 @@ from voiced.config import Config
 from voiced.config_file import parse_config
 from voiced.core.background import background
 from voiced.core.live_tasks import LiveTasks
-from voiced.core.requests import TaskTransport
+from voiced.core.requests import TaskTransport, unless_stopped
 from voiced.core.task import Task, current_task
 from voiced.core.turn_runner import TurnRunner
 from voiced.errors import StoppedError, VoicedError
@@ -87,30 +87,35 @@ class Core:
 
     async def gate(self) -> None:
         """Waits out a hold or a pause. Call it right before any effect that does not go through a gated client."""
-        await self.brake.gate()
         task = current_task.get()
-        if task and task.token.cancelled:
-            raise StoppedError("The task was stopped.")
+        await unless_stopped(task.token if task else self.brake.token(), self.brake.gate)
 
     @contextmanager
     def task(self, title: str = "") -> Iterator[Task]:
-        """A stop cancels the block at its next await, and the code after the block goes on."""
-        task = Task(title, Trace(self.log), self.brake.token())
-        task.trace.record("input", text=title, source="command", early=False, resumes=None)
+        """A stop cancels the block at its next await, and the code after the block goes on.
+
+        A task within a task ends with the outer one, and the two share one receipt.
+        """
+        outer = current_task.get()
+        trace = outer.trace.child() if outer else Trace(self.log)
+        task = Task(title, trace, outer.token.child() if outer else self.brake.token())
+        trace.record("input", text=title, source="command", early=False, resumes=None)
         self.tasks.begin(task, inputs.TaskBegan(task.id, is_spoken=self._is_listening))
-        outer = current_task.set(task)
+        reset = current_task.set(task)
         try:
-            with task.token.scope():
+            # asyncio's own task groups and timeouts hand on the error of a request that they had started.
+            with _ignoring_stops_of(task), task.token.scope():
                 yield task
                 task.status = task.status or "done"
         except Exception:
             task.status = task.status or "failed"
             raise
         finally:
-            current_task.reset(outer)
-            task.status = task.status or "stopped"
-            sent = dict(task.trace.departures)
-            task.trace.record("end", status=task.status, text="", error=None, files=None, sent=sent)
+            current_task.reset(reset)
+            if outer and outer.stop and not task.stop:
+                self.tasks.stop_one(task, outer.stop)
+            task.status = task.status or "abandoned"
+            trace.record("end", status=task.status, text="", error=None, files=None, sent=dict(trace.departures))
             # Work that it left running in the background would be out of the turn's sight.
             task.token.cancel()
             self.turn.send(inputs.TaskEnded(task.id))
@@ -148,6 +153,18 @@ class Core:
         await self.transport.aclose()
         if "transport2" in vars(self):
             await self.transport2.aclose()
+
+
+@contextmanager
+def _ignoring_stops_of(task: Task) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        is_other = not isinstance(error, StoppedError)
+        if isinstance(error, ExceptionGroup):
+            is_other = error.split(StoppedError)[1] is not None
+        if is_other or not task.token.cancelled:
+            raise
 
 
 @asynccontextmanager

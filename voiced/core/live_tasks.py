@@ -2,9 +2,7 @@
 
 from dataclasses import asdict
 
-import anyio
-
-from voiced.brake import Brake, Reason, Stop
+from voiced.brake import Brake, Reason, Stop, loop_time
 from voiced.core.receipt import Receipt
 from voiced.core.task import Task
 from voiced.core.turn_runner import TurnRunner
@@ -62,7 +60,7 @@ class LiveTasks:
         task.receipt = Receipt.of([task.trace], self._turn.state.settings.language)
         after_onset_ms = None
         if stop.phrase and Reason.VOICE in self._brake.reasons:
-            after_onset_ms = round(1000 * (anyio.current_time() - self._onset_at))
+            after_onset_ms = round(1000 * (loop_time() - self._onset_at))
         task.trace.record("stop", **asdict(stop), after_onset_ms=after_onset_ms)
 
     def _record_gate(self) -> None:
@@ -70,7 +68,7 @@ class LiveTasks:
         removed = self._reasons - self._brake.reasons
         self._reasons = self._brake.reasons
         if Reason.VOICE in added:
-            self._onset_at = anyio.current_time()
+            self._onset_at = loop_time()
         for running in self._turn.state.running_tasks:
             trace = self._known[running.id].trace
             for reason in added:

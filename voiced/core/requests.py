@@ -46,7 +46,7 @@ class TaskTransport(httpx.AsyncBaseTransport, httpx2.AsyncBaseTransport):
                 self._group.start_soon(response.stream.close_at_stop)
                 return response
 
-        return await _unless_stopped(token, send)
+        return await unless_stopped(token, send)
 
     async def aclose(self) -> None:
         """The connections are the core's, and outlive any one client."""
@@ -68,7 +68,7 @@ class _StoppableBody(httpx.AsyncByteStream, httpx2.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         chunks = aiter(self._body)
         try:
-            while (chunk := await _unless_stopped(self._token, lambda: anext(chunks, None))) is not None:
+            while (chunk := await unless_stopped(self._token, lambda: anext(chunks, None))) is not None:
                 yield chunk
         finally:
             await self.aclose()
@@ -79,7 +79,7 @@ class _StoppableBody(httpx.AsyncByteStream, httpx2.AsyncByteStream):
             await self._closing.aclose()
 
 
-async def _unless_stopped(token: Token, work: Callable[[], Awaitable[_Result]]) -> _Result:
+async def unless_stopped(token: Token, work: Callable[[], Awaitable[_Result]]) -> _Result:
     """Inside its task, a stop goes on as a cancellation. Anywhere else it has no scope to end at, and is an error."""
     with token.scope():
         await anyio.lowlevel.checkpoint_if_cancelled()

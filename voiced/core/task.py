@@ -22,11 +22,11 @@ class Task:
 
     @property
     def id(self) -> str:
-        return self.trace.id
+        return self.trace.task_id
 
     @property
     def stopped(self) -> bool:
-        return self.status == "stopped"
+        return self.stop is not None
 
 
 # An asyncio task inherits it, so work that a framework starts in the background is stopped too.

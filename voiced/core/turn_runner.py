@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import anyio
 
+from voiced.brake import loop_time
 from voiced.turns.effects import Effect
 from voiced.turns.inputs import Tick, TurnEvent
 from voiced.turns.machine import step
@@ -13,7 +14,7 @@ from voiced.turns.state import TurnSettings, TurnState
 
 class TurnRunner:
     def __init__(self, settings: TurnSettings) -> None:
-        self.state = TurnState(settings, anyio.current_time())
+        self.state = TurnState(settings, loop_time())
         self._handlers: list[Callable[[Effect], None]] = []
         self._events: deque[TurnEvent] = deque()
         self._is_stepping = False
@@ -34,7 +35,7 @@ class TurnRunner:
         self._is_stepping = True
         try:
             while self._events:
-                for effect in step(self.state, self._events.popleft(), anyio.current_time()):
+                for effect in step(self.state, self._events.popleft(), loop_time()):
                     for handler in self._handlers:
                         handler(effect)
         finally:

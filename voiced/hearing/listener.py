@@ -11,6 +11,7 @@ from anyio.abc import TaskGroup
 
 from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
+from voiced.brake import loop_time
 from voiced.events import Cleared, Draft, Expectation, HearingEvent, Onset, Talk
 from voiced.hearing.recognition import Recognition
 from voiced.hearing.segmenter import Segmenter, Utterance
@@ -65,7 +66,7 @@ class Listener:
     @property
     def stalled_s(self) -> float:
         """How long the recogniser has been at work without finishing anything."""
-        return anyio.current_time() - self._advanced_at if self._is_working else 0
+        return loop_time() - self._advanced_at if self._is_working else 0
 
     @property
     def _is_working(self) -> bool:
@@ -168,7 +169,7 @@ class Listener:
 
     def _start_jobs(self, recognition: Recognition) -> None:
         if not self._is_working:
-            self._advanced_at = anyio.current_time()
+            self._advanced_at = loop_time()
         # A question that is still being transcribed can be stopped too.
         earlier = self._recognitions[: self._recognitions.index(recognition)]
         is_urgent = self._expectation.can_stop or any(not past.utterance.is_talk for past in earlier)
@@ -232,7 +233,7 @@ class Listener:
         self._after_job()
 
     def _after_job(self) -> None:
-        self._advanced_at = anyio.current_time()
+        self._advanced_at = loop_time()
         self._advance()
         self._job_done.set()
         self._job_done = anyio.Event()
