@@ -1,6 +1,8 @@
 """Joins a microphone, or any other source of sound, to hearing."""
 
+import asyncio
 import math
+from collections import deque
 from collections.abc import Callable
 
 import anyio
@@ -37,6 +39,9 @@ class AudioInput:
         self._checked_at = -math.inf
         self._latest: Samples | None = None
         self._leftover = np.zeros((2, 0), np.float32)  # heard and played, short of a frame
+        self._given: deque[Samples] = deque()
+        self._was_given = asyncio.Event()
+        group.start_soon(self._hear_posted)
         self._microphone = None
         reference = Reference()
         if has_microphone:
@@ -63,8 +68,21 @@ class AudioInput:
         both = np.concatenate([self._leftover, [samples, played]], axis=1, dtype=np.float32)
         whole = both.shape[1] - both.shape[1] % FRAME
         self._leftover = both[:, whole:]
-        for start in range(0, whole, FRAME):
-            self.hear_frame(*both[:, start : start + FRAME])
+        self._given += (both[:, start : start + FRAME] for start in range(0, whole, FRAME))
+        if asyncio.current_task():
+            self._hear_given()
+        else:
+            # Another thread has posted this call, and hearing can start its jobs only from a task.
+            self._was_given.set()
+
+    async def _hear_posted(self) -> None:
+        while await self._was_given.wait():
+            self._was_given.clear()
+            self._hear_given()
+
+    def _hear_given(self) -> None:
+        while self._given:
+            self.hear_frame(*self._given.popleft())
 
     def hear_frame(self, samples: Samples, played: Samples) -> None:
         if not self.is_muted:

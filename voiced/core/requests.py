@@ -16,6 +16,8 @@ from voiced.errors import StoppedError
 from voiced.gateway.actions import gated_action, trusted
 from voiced.gateway.transport import GatedTransport, GatedTransport2
 
+_CANCELLATION_S = 0.05
+
 _Result = TypeVar("_Result")
 
 
@@ -84,5 +86,6 @@ async def unless_stopped(token: Token, work: Callable[[], Awaitable[_Result]]) -
     with token.scope():
         await anyio.lowlevel.checkpoint_if_cancelled()
         return await work()
-    await anyio.lowlevel.checkpoint_if_cancelled()
+    # If asyncio's `gather` or `TaskGroup` started this, their own cancellation is on its way, and an error would race it.
+    await anyio.sleep(_CANCELLATION_S)
     raise StoppedError("The request was stopped.")
