@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import csv
 import functools
+import hashlib
 import io
 import re
 import zlib
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from voiced.audio.files import decode, read_audio
 from voiced.audio.samples import FRAME, RATE_HZ, silence
@@ -18,7 +20,9 @@ from voiced.language import MANDARIN
 from voiced.speech.system_voice import synthesise
 
 ROOM_NOISE = 0.0005
-HOLDS_A_STOP = re.compile("|".join([*MANDARIN.words.stop, "^停$"]))
+HOLDS_A_STOP = re.compile(
+    "|".join([*MANDARIN.words.stop, *MANDARIN.words.stop_forms, "^(停|算了|够了|结束|终止|安静)$"])
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Data:
                 for row in csv.DictReader(manifest, delimiter="\t")
                 if kind in (None, row.get("kind"))
                 and row.get("language", language) == language
-                and (split or self.split) in ("all", row.get("split") or _half(row["file"]))
+                and (split or self.split) in ("all", _half(row))
             ]
 
     def sentences(self, split=None):
@@ -77,11 +81,23 @@ class Data:
             samples = (samples * 4 / np.abs(samples).max()).clip(-1, 1)
         elif condition == "quiet":
             samples = samples * 0.1
+        elif condition == "offset":
+            samples = samples * 0.1 + 0.03
+        elif condition == "hum":
+            phase = 2 * np.pi * 50 * np.arange(len(samples)) / RATE_HZ
+            samples = samples * 0.2 + 0.03 * np.sin(phase) + 0.005 * np.sin(3 * phase)
+        elif condition == "headset":
+            samples = through_a_headset(samples)
+        elif condition == "shout":
+            samples = shouted(samples, random)
         return (samples + random.normal(0, ROOM_NOISE, len(samples))).astype(np.float32)
 
 
-def _half(name):
-    return ("tune", "test")[zlib.crc32(name.encode()) % 2]
+def _half(row):
+    """By speaker, so that the `test` half has voices that no threshold was set on."""
+    if split := row.get("split"):
+        return "tune" if split == "fit" else split
+    return ("tune", "test")[hashlib.sha256((row["speaker"] or row["file"]).encode()).digest()[0] % 2]
 
 
 def active_level(samples):
@@ -104,6 +120,17 @@ def reverberate(samples, response):
     size = 1 << (len(samples) + len(response)).bit_length()
     wet = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))[: len(samples)]
     return wet * active_level(samples) / active_level(wet)
+
+
+def shouted(samples, dice):
+    """Higher, quicker, harder and too loud for the microphone. A synthetic voice cannot really shout."""
+    samples = soxr.resample(samples, RATE_HZ * dice.uniform(1.05, 1.18), RATE_HZ)
+    samples = np.append(samples[0], samples[1:] - 0.6 * samples[:-1])
+    return (samples * dice.uniform(1, 3) / np.abs(samples).max()).clip(-1, 1)
+
+
+def through_a_headset(samples):
+    return soxr.resample(soxr.resample(samples, RATE_HZ, 8000), 8000, RATE_HZ)
 
 
 @functools.cache

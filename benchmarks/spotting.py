@@ -5,23 +5,20 @@
 
 import functools
 import re
-from collections import Counter, deque
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import anyio
-import numpy as np
 
-from benchmarks.data import HOLDS_A_STOP, ROOM_NOISE, Clip, options, own_voice
-from voiced.audio.samples import FRAME, FRAME_S, silence, to_frames
+from benchmarks.data import HOLDS_A_STOP, Clip, options
+from benchmarks.rooms import EchoingRoom
 from voiced.config_file import parse_config
-from voiced.events import Cleared, Onset
-from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter
 from voiced.hearing.sounds import units
-from voiced.hearing.spot_files import Verdicts, spot_recording
+from voiced.hearing.spot_files import spot_recording
 
-CONDITIONS = ("noise", "room", "clipping", "quiet", "echo")
+CONDITIONS = ("clean", "noise", "room", "offset", "hum", "headset", "echo")
 
 
 @dataclass(frozen=True)
@@ -35,22 +32,26 @@ class Case:
 
 
 def cases(data):
-    stops, unfiltered = data.clips("clips", "stop"), data.clips("corpus", "stop")
-    yield from (Case("stop: default phrases, clear clips", clip) for clip in stops)
-    yield from (Case("stop: default phrases, unfiltered", clip) for clip in unfiltered)
+    for language in ("zh", "en"):
+        for condition in ("clean", "shout"):
+            for clip in data.clips("corpus", "stop", language)[condition == "shout" :: 2]:
+                yield Case(f"stop: many wordings, {language}, {condition}", clip, condition, language)
+    stops = data.clips("clips", "stop")
     for condition in CONDITIONS:
-        yield from (Case(f"stop: {condition}", clip, condition) for clip in stops)
+        yield from (Case(f"stop: clear clips, {condition}", clip, condition) for clip in stops)
     for clip in data.clips("clips", "stop", split="all"):
         if len(units(clip.text)) <= 2:
             yield from (Case("stop: echo, two syllables alone", clip, "echo", take=take) for take in range(1, 7))
     yield from (Case("stop: English, people", clip, language="en") for clip in data.clips("en_stop"))
-    for clip in data.clips("zh_speech"):
+    for clip in data.clips("zh_speech")[::3]:
         if phrase := own_phrase(clip):
             yield Case("stop: own phrase, people", clip, phrase=phrase)
     for clip in data.clips("zh_words", split="all"):
         yield Case(f"{'stop' if HOLDS_A_STOP.search(clip.text) else 'other'}: Mandarin words, a person", clip)
     yield from (Case("other: near misses, clear clips", clip) for clip in data.clips("clips", "other"))
-    yield from (Case("other: near misses, unfiltered", clip) for clip in data.clips("corpus", "other"))
+    for language in ("zh", "en"):
+        others = data.clips("corpus", "other", language)
+        yield from (Case(f"other: many wordings, {language}", clip, language=language) for clip in others)
     yield from (Case("other: English words, people", clip, language="en") for clip in data.clips("en_other"))
     yield from (Case("other: English speech, people", clip, language="en") for clip in data.clips("en_speech"))
     for language in ("zh", "en"):
@@ -65,31 +66,6 @@ def own_phrase(clip):
     start = int(random.integers(max(len(text) - size, 0) + 1))
     phrase = text[start : start + size]
     return phrase if re.fullmatch("[\u4e00-\u9fff]{3,4}", phrase) else None
-
-
-class EchoingRoom(Verdicts):
-    """voiced talks, falls silent while it holds, and hears itself at half its level 80 ms later."""
-
-    is_held = False
-
-    def note(self, event):
-        if isinstance(event, Onset | Cleared):
-            self.is_held = isinstance(event, Onset)
-        super().note(event)
-
-    async def run(self, spotter, user, random):
-        path = np.concatenate([[0.5], random.normal(0, 0.015, 1600) * np.exp(-np.arange(1600) / 300)])
-        answer, on_its_way = iter(to_frames(own_voice())), deque([silence(FRAME_S)] * 8)
-        sounded = silence(0.11)
-        async with anyio.create_task_group() as group:
-            listener = Listener(group, spotter, None, self.note)
-            for frame in to_frames(np.concatenate([silence(random.uniform(2, 4)), user, silence(1.2)])):
-                on_its_way.append(silence(FRAME_S) if self.is_held or self.stops else next(answer))
-                sounded = np.concatenate([sounded[FRAME:], on_its_way.popleft()])
-                heard = frame + np.convolve(sounded, path, "valid") + random.normal(0, ROOM_NOISE, FRAME)
-                listener.hear(heard.astype(np.float32), on_its_way[-1])
-                await listener.caught_up()
-        return self
 
 
 @functools.lru_cache(4)

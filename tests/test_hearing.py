@@ -160,7 +160,7 @@ def test_transcripts_are_simplified_and_spell_the_users_terms():
 class Tally:
     """Stands in for the recogniser where only the scheduling is under test."""
 
-    window_frames = 260
+    window_frames, words, wake_phrases = 260, Config().locale.words, ()
 
     def __init__(self, hop_frames=15):
         self.hop_frames, self.windows = hop_frames, []

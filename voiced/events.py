@@ -63,3 +63,4 @@ class Expectation:
 
     can_stop: bool = False  # there is something for a stop to end, so spotting is urgent
     is_invited: bool = False  # the present speaker needs no wake phrase, so their talk is not background
+    has_asker: bool = False  # a task was begun by voice, and talk may be that voice going on

@@ -12,6 +12,7 @@ import anyio
 import numpy as np
 import soxr
 
+from voiced.audio.conditioning import Downmix
 from voiced.audio.echo import Reference
 from voiced.audio.files import every_frame
 from voiced.audio.playback import Player
@@ -67,12 +68,14 @@ class _Device:
     def open(self) -> None:
         sounddevice = portaudio()
         try:
+            offered = sounddevice.query_devices(self._name, self.kind)
+            channels = min(2, offered[f"max_{self.kind}_channels"])
             try:
-                self._start(RATE_HZ, 1)
+                # A sound server's own downmix would cancel two microphones that are wired in opposite phase.
+                self._start(RATE_HZ, channels if self.kind == "input" else 1)
             except sounddevice.PortAudioError:
                 # Raw hardware may offer only its own rate and channels.
-                offered = sounddevice.query_devices(self._name, self.kind)
-                self._start(round(offered["default_samplerate"]), min(2, offered[f"max_{self.kind}_channels"]))
+                self._start(round(offered["default_samplerate"]), channels)
         except (sounddevice.PortAudioError, ValueError) as error:
             self.close()
             if not self._was_missing:
@@ -135,6 +138,7 @@ class Microphone(_Device):
         super().__init__(settings.input, settings.buffer_factor)
         self._reference = reference
         self._is_resting = is_resting
+        self._downmix = Downmix()
         self._batch: list[tuple[Samples, Samples]] = []
         self.next_check = anyio.CancelScope()
         self._loop = asyncio.get_running_loop()
@@ -152,7 +156,7 @@ class Microphone(_Device):
                 hear(samples, played)
 
     def _exchange(self, block: Samples) -> None:
-        self._append(block[:, 0] if block.shape[1] == 1 else block.mean(axis=1))
+        self._append(self._downmix.mix(block))
         while len(self._buffer) >= FRAME:
             self._batch.append((self._take(FRAME), self._reference.take()))
         if len(self._batch) >= (_RESTING_BATCH if self._is_resting and self._is_resting() else 1):

@@ -11,6 +11,7 @@ import anyio
 import av
 import numpy as np
 
+from voiced.audio.conditioning import Downmix
 from voiced.audio.samples import FRAME_S, RATE_HZ, Samples, open_wav, silence, to_frames, to_pcm16
 from voiced.errors import VoicedError
 
@@ -29,22 +30,25 @@ def read_audio(path: Path) -> Samples:
 
 def decode(file: BinaryIO) -> Samples:
     # faster-whisper's decode_audio collects garbage on every call, which would stall the brake.
-    resampler = av.AudioResampler("s16", "mono", RATE_HZ)
-    pcm = bytearray()
+    pieces = []
+    length = 0
+    downmix = Downmix()
     # A playlist must not make FFmpeg open other files or hosts.
     with av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
         if not container.streams.audio:
             raise ValueError("it has no sound track")
+        channels = min(container.streams.audio[0].channels, 2) or 1
+        resampler = av.AudioResampler("s16", "stereo" if channels == 2 else "mono", RATE_HZ)
         for frame in itertools.chain(container.decode(audio=0), [None]):
             for piece in resampler.resample(frame):
-                pcm += piece.to_ndarray().tobytes()
-            if len(pcm) > 2 * RATE_HZ * MAX_FILE_S:
+                block = np.asarray(piece.to_ndarray().reshape(-1, channels) / 32768, np.float32)
+                pieces.append(downmix.mix(block))
+                length += piece.samples
+            if length > RATE_HZ * MAX_FILE_S:
                 raise ValueError(f"it is longer than {MAX_FILE_S // 3600} hours")
-    if not pcm:
+    if not length:
         raise ValueError("it holds no sound")
-    samples = np.frombuffer(pcm, "<i2").astype(np.float32)
-    samples /= 32768
-    return samples
+    return np.concatenate(pieces)
 
 
 async def every_frame(tick: Callable[[], object]) -> None:

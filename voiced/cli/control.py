@@ -27,6 +27,8 @@ def send_and_print(command: str, *, as_json: bool, **fields: str | None) -> None
     elif command == "status":
         microphone = "" if result["microphone"] == "on" else f", microphone {result['microphone']}"
         print(result["state"] + microphone)
+        if result["held_by_talk"]:
+            print("Nothing leaves while this talk goes on: it is as loud as the voice that asked, and may be yours.")
         for task in result["tasks"]:
             print(plain(f"{task['trace_id']}  {task['question']}"))
             _print_steps(task["steps"], 1)

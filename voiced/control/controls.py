@@ -85,6 +85,7 @@ class Controls:
             "state": self.core.state,
             "microphone": "muted" if audio.is_muted else "on" if audio.works else "missing",
             "hearing": not audio.listener.is_idle,
+            "held_by_talk": self.core.state == "held" and audio.listener.holds_for_talk,
             "speaking": self.spoken.is_speaking,
             "tasks": list(map(_described, self.core.tasks.live)),
             "last": last and {**_described(last), **last.report()},

@@ -20,6 +20,7 @@ _WHILE_STARTING = {
     "state": "idle",
     "microphone": "missing",
     "hearing": False,
+    "held_by_talk": False,
     "speaking": False,
     "tasks": [],
     "last": None,

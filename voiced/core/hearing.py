@@ -32,7 +32,7 @@ async def hearing(
         if isinstance(effect, Expectation):
             listener.expect(effect)
         elif isinstance(effect, Claim):
-            listener.claim(effect.utterance)
+            listener.claim(effect.utterance, is_request=effect.is_request)
 
     def report(works: bool) -> None:
         turn.send(MicrophoneChecked(works))

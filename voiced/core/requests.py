@@ -86,6 +86,6 @@ async def unless_stopped(token: Token, work: Callable[[], Awaitable[_Result]]) -
     with token.scope():
         await anyio.lowlevel.checkpoint_if_cancelled()
         return await work()
-    # If asyncio's `gather` or `TaskGroup` started this, their own cancellation is on its way, and an error would race it.
+    # If `asyncio.gather` or its like started this, its own cancellation is on the way, and an error would race it.
     await anyio.sleep(_CANCELLATION_S)
     raise StoppedError("The request was stopped.")

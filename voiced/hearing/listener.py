@@ -9,18 +9,21 @@ from collections.abc import Callable
 import anyio
 from anyio.abc import TaskGroup
 
+from voiced.audio.conditioning import HighPass
 from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
 from voiced.brake import loop_time
 from voiced.events import Cleared, Draft, Expectation, HearingEvent, Onset, Talk
 from voiced.hearing.recognition import Recognition
+from voiced.hearing.repeats import Repeats
 from voiced.hearing.segmenter import Segmenter, Utterance
-from voiced.hearing.spotter import Spotter
+from voiced.hearing.spotter import Judgement, Spotter, Verdict
 from voiced.hearing.transcriber import Transcriber
 from voiced.workers import usable_cores
 
 _MAX_TALK_BACKLOG = 3
 _MAX_PASSES = 2
+_LONGEST_SHOUTING = 400  # frames; in a longer utterance, a repeated word is only talk
 
 
 class Listener:
@@ -41,8 +44,10 @@ class Listener:
         self._report = report
         self._is_woken = is_woken
         self._expectation = Expectation(can_stop=True)
+        self._high_pass = HighPass()
         self._echo = EchoGuard()
         self._segmenter = Segmenter(utterances_so_far)
+        self._repeats = Repeats(spotter.words, spotter.wake_phrases)
         self._recognitions: list[Recognition] = []
         self._holders: set[Recognition] = set()
         self._unclaimed: dict[int, Utterance] = {}
@@ -64,6 +69,12 @@ class Listener:
         return self.is_idle and not self._expectation.can_stop
 
     @property
+    def holds_for_talk(self) -> bool:
+        """Whether talk has gone on long enough for background, and keeps the gate shut since it may be the user's."""
+        held = (recognition.utterance for recognition in self._holders if not recognition.utterance.is_talk)
+        return self._segmenter.has_much_talk and any(not self._is_someone_elses(utterance) for utterance in held)
+
+    @property
     def stalled_s(self) -> float:
         """How long the recogniser has been at work without finishing anything."""
         return loop_time() - self._advanced_at if self._is_working else 0
@@ -75,16 +86,17 @@ class Listener:
     def expect(self, expectation: Expectation) -> None:
         self._expectation = expectation
 
-    def claim(self, utterance: int) -> None:
+    def claim(self, utterance: int, *, is_request: bool = False) -> None:
         """That utterance was meant for voiced. One that is not claimed by the next frame was other people's talk."""
         if claimed := self._unclaimed.pop(utterance, None):
-            self._segmenter.count_as_addressed(claimed)
+            self._segmenter.count_as_addressed(claimed, is_request=is_request)
 
     def hear(self, samples: Samples, played: Samples) -> None:
         for unclaimed in self._unclaimed.values():
-            self._segmenter.count_as_talk(unclaimed)
+            if self._is_someone_elses(unclaimed):
+                self._segmenter.count_as_talk(unclaimed)
         self._unclaimed.clear()
-        if utterance := self._segmenter.feed(self._echo.clean(samples, played)):
+        if utterance := self._segmenter.feed(self._echo.clean(self._high_pass.filter(samples), played)):
             self.partial = ""
             self._recognitions.append(Recognition(utterance, self._spotter.hop_frames))
             self._drop_old_talk()
@@ -142,9 +154,16 @@ class Listener:
             self._segmenter.make_background()
 
     def _is_long_talk(self, recognition: Recognition) -> bool:
-        if not self._segmenter.is_long_talk(recognition.utterance) or self._expectation.is_invited:
+        utterance = recognition.utterance
+        if not self._segmenter.is_long_talk(utterance) or not self._is_someone_elses(utterance):
+            return False
+        if self._expectation.is_invited and not utterance.is_continuation:
             return False
         return not (self._is_woken and self._is_woken(recognition.text))
+
+    def _is_someone_elses(self, utterance: Utterance) -> bool:
+        """The user is never background. Without a voice that asked, there is no user to mistake for talk."""
+        return not self._expectation.has_asker or self._segmenter.is_quieter_than_asker(utterance)
 
     def _report_talk(self) -> None:
         if self._has_talk != self._segmenter.has_background:
@@ -213,7 +232,7 @@ class Listener:
         window = recognition.window(end, self._spotter.window_frames)
         judgement = await anyio.to_thread.run_sync(self._spotter.judge, window)
         was_stopped = recognition.stop is not None
-        recognition.note(judgement, end)
+        recognition.note(self._with_doubt_of_a_repeat(judgement, recognition, end), end)
         self.partial = recognition.text or judgement.partial
         if recognition.stop and not was_stopped:
             self._report(recognition.stop)
@@ -223,6 +242,18 @@ class Listener:
             self._segmenter.end()
         self._passes -= 1
         self._after_job()
+
+    def _with_doubt_of_a_repeat(self, judgement: Judgement, recognition: Recognition, end: int) -> Judgement:
+        utterance = recognition.utterance
+        if end not in utterance.pauses or utterance.is_talk or not self._expectation.can_stop:
+            return judgement
+        if end > _LONGEST_SHOUTING:
+            return judgement
+        start = utterance.origin + recognition.clause_start(end)
+        is_repeat = self._repeats.is_second_shout(judgement.partial, start, utterance.origin + end)
+        if is_repeat and judgement.verdict < Verdict.UNSURE:
+            return Judgement(Verdict.UNSURE, judgement.partial, judgement.partial)
+        return judgement
 
     async def _transcribe(self, transcriber: Transcriber, recognition: Recognition) -> None:
         voiced_to = recognition.utterance.voiced_to

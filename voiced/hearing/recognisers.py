@@ -20,11 +20,13 @@ def _whisper(model: str, language: str, device: str) -> Whisper:
 def load_spotter(config: Config) -> Spotter:
     words = config.locale.words
     whisper = _whisper(config.stt.spotter_model, config.language, config.stt.device)
-    return Spotter(whisper, StopPhrases(config.stop_phrases, words), words, config.stt.spot_every_s)
+    return Spotter(
+        whisper, StopPhrases(config.stop_phrases, words, config.wake_phrases), words, config.stt.spot_every_s
+    )
 
 
 def load_transcriber(config: Config) -> Transcriber:
     words = config.locale.words
-    terms = (*config.wake_phrases, *config.vocabulary, words.pause[0], words.resume[0])
+    terms = (*config.vocabulary, words.pause[0], words.resume[0])
     whisper = _whisper(config.stt.model, config.language, config.stt.device)
-    return Transcriber(whisper, terms, words, term_spelling(config.place, config.vocabulary))
+    return Transcriber(whisper, config.wake_phrases, terms, words, term_spelling(config.place, config.vocabulary))

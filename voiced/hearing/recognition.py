@@ -79,7 +79,7 @@ class Recognition:
         if not is_urgent:
             return self._last_pause_near(pause) if pause and not self.utterance.is_talk else None
         length = len(self.utterance.frames)
-        start = self._clause_start(pause or length)
+        start = self.clause_start(pause or length)
         done = max(self._begun_to, start + _LEAD)
         if pause and pause <= done + self.max_hop:
             return pause
@@ -99,12 +99,12 @@ class Recognition:
             self.spotted_to = max(self.spotted_to, (next_end or length) - self.max_hop)
 
     def window(self, end: int, size: int) -> Window:
-        start = self._clause_start(end)
+        start = self.clause_start(end)
         return Window(
             self.utterance.samples(max(start, end - size), end),
             starts_mid_speech=start < end - size,
             ends_in_pause=end in self.utterance.pauses,
-            candidate=self.candidate,
+            starts_in_echo=self.utterance.over_echo and start == self.utterance.clause_starts[0],
         )
 
     def note(self, judgement: Judgement, end: int) -> None:
@@ -162,10 +162,10 @@ class Recognition:
 
     def _last_pause_near(self, pause: int) -> int:
         """A machine that has fallen behind needs only one pass for pauses that one window holds."""
-        start = self._clause_start(pause)
+        start = self.clause_start(pause)
         near = (end for end in self.utterance.pauses if pause <= end <= pause + self.max_hop)
-        return max(end for end in near if self._clause_start(end) == start)
+        return max(end for end in near if self.clause_start(end) == start)
 
-    def _clause_start(self, end: int) -> int:
+    def clause_start(self, end: int) -> int:
         starts = self.utterance.clause_starts
         return max((start for start in starts if start < end - _SHORTEST_CLAUSE), default=starts[0])

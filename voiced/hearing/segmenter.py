@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from voiced.audio.echo import Frame
+from voiced.audio.echo import REACH_FRAMES, Frame
 from voiced.audio.samples import Samples, level_db
 from voiced.hearing.background import AFTER_FRAMES, Background
 from voiced.hearing.vad import QuickVad, Silero
@@ -20,6 +20,8 @@ MAX_LENGTH = 1500
 _CLEAN_LEAD = 8  # a clause begins this long before an onset out of silence
 _CLAUSE_LEAD = 15
 _SILERO_WARM_UP = 10
+_ECHO_FADES = 14
+_ECHO_PRE_ROLL = 40  # under echo, a first syllable may not stand out at all
 _END_GRACE = 20
 _PROOF = 35  # a sound that Silero has not called speech by then is noise
 _NOISE_END = 15
@@ -34,6 +36,7 @@ _SILENCE_DB = -100
 _LOUDER_DB = 3
 _ROOM_RING_DB = 30  # below the peak
 _OTHER_VOICE_DB = 12
+_CLEARLY_QUIETER_DB = 7
 
 # Silero's probabilities of speech.
 _STILL_SPEECH = 0.2
@@ -55,10 +58,12 @@ class Utterance:
     levels_db: list[float] = field(default_factory=list)  # of its audible frames, unless it is talk
     voiced_frames: int = 0
     peak_db: float = _SILENCE_DB
+    over_echo: bool = False  # it began while voiced was speaking
     is_speech: bool = False
     is_sounding: bool = True
     has_ended: bool = False
     is_cut: bool = False  # it reached MAX_LENGTH
+    is_continuation: bool = False  # of one that did
 
     @property
     def quiet_frames(self) -> int:
@@ -92,10 +97,15 @@ class Segmenter:
         # After noise, webrtcvad alone no longer opens an utterance, unless the sound is clearly louder.
         self._wary_until = 0
         self._noise_db = 0.0
+        self._asker_db: float | None = None
 
     @property
     def has_background(self) -> bool:
         return self._background.is_on
+
+    @property
+    def has_much_talk(self) -> bool:
+        return self._background.talk_frames >= AFTER_FRAMES
 
     def feed(self, frame: Frame) -> Utterance | None:
         """Returns an utterance that begins with this frame. It then grows in place until it has ended."""
@@ -104,7 +114,8 @@ class Segmenter:
         utterance = self._current
         level = level_db(frame.samples)
         is_loud, is_voice = self._quick.judge(frame.samples, level)
-        if frame.is_echo:
+        is_echo = frame.is_echo and not self._has_outlasted_echo()
+        if is_echo:
             is_loud = False
             is_voice = False
         is_wary = self._position < self._wary_until or self.has_background
@@ -119,12 +130,12 @@ class Segmenter:
             return self._begin_at_onset(is_wary=is_wary)
         if utterance:
             utterance.frames.append(samples)
-            return self._follow(utterance, level, is_loud=is_loud, is_echo=frame.is_echo)
+            return self._follow(utterance, level, is_loud=is_loud, is_echo=is_echo)
         if is_wary and is_loud and self._silero.probability > _SURE_SPEECH:
             return self._begin(lead=PRE_ROLL, is_talk=self.has_background)
         if is_wary and self._voice_run >= ONSET and not self.has_background:
             self._wary_until = self._position + _WARY
-        if not frame.is_echo:
+        if not is_echo:
             self._background.note_silence()
         return None
 
@@ -142,6 +153,11 @@ class Segmenter:
         talked = len(utterance.frames) if utterance.over_talk else self._background.talk_frames
         return talked >= AFTER_FRAMES and len(utterance.frames) > _TIME_TO_WAKE
 
+    def is_quieter_than_asker(self, utterance: Utterance) -> bool:
+        if self._asker_db is None or not utterance.levels_db:
+            return False
+        return _voice_level_db(utterance) <= self._asker_db - _CLEARLY_QUIETER_DB
+
     def make_background(self) -> None:
         """The utterance that is going on is other people's talk."""
         assert self._current
@@ -152,15 +168,24 @@ class Segmenter:
 
     def count_as_talk(self, ended: Utterance) -> None:
         self._background.learn(ended.levels_db)
-        if self._background.talk_frames >= AFTER_FRAMES:
+        if self.has_much_talk:
             self._background.begin()
 
-    def count_as_addressed(self, ended: Utterance) -> None:
-        if not ended.over_talk and not ended.is_cut:
+    def count_as_addressed(self, ended: Utterance, *, is_request: bool) -> None:
+        if is_request and ended.levels_db:
+            self._asker_db = _voice_level_db(ended)
+        if not ended.over_talk:
             self.forget_talk()
 
     def forget_talk(self) -> None:
         self._background.forget()
+
+    def _has_outlasted_echo(self) -> bool:
+        """An onset pauses the speaker, so speech that goes on is a person's, however quiet it is."""
+        utterance = self._current
+        if utterance is None or utterance.is_talk or len(utterance.frames) - utterance.onset < _ECHO_FADES:
+            return False
+        return self._silero.probability > _SURE_SPEECH and len(utterance.frames) - utterance.onset < REACH_FRAMES
 
     def _onset_bar_db(self, *, is_wary: bool) -> float:
         if self.has_background:
@@ -171,7 +196,11 @@ class Segmenter:
         if not is_wary:
             self._silero.restart(frame.samples for frame in list(self._recent)[-_SILERO_WARM_UP:])
         follows_echo = len(self._recent) > ONSET and self._recent[-ONSET - 1].is_echo
-        lead = PRE_ROLL if is_wary or follows_echo else _CLEAN_LEAD
+        if follows_echo and not self.has_background:
+            utterance = self._begin(_ECHO_PRE_ROLL, is_talk=False, pre_roll=_ECHO_PRE_ROLL)
+            utterance.over_echo = True
+            return utterance
+        lead = PRE_ROLL if is_wary else _CLEAN_LEAD
         return self._begin(lead, is_talk=False, pre_roll=_LOOK_BACK if self.has_background else PRE_ROLL)
 
     def _begin(self, lead: int, *, is_talk: bool, pre_roll: int = PRE_ROLL) -> Utterance:
@@ -192,7 +221,7 @@ class Segmenter:
         return self._current
 
     def _follow(self, utterance: Utterance, level: float, *, is_loud: bool, is_echo: bool) -> Utterance | None:
-        """Returns the talk that takes over from an utterance which has grown too long."""
+        """Returns the utterance that takes over from one which has grown too long."""
         is_audible = is_loud and (self._silero.probability > _STILL_SPEECH or not self._silero_agreed)
         utterance.is_sounding = is_loud and level > self._sounding_bar_db(utterance)
         if is_audible and utterance.is_sounding:
@@ -241,10 +270,15 @@ class Segmenter:
             self.end()
         elif len(utterance.frames) >= MAX_LENGTH:
             utterance.is_cut = True
-            self._background.learn(utterance.levels_db)
-            self._background.begin()
-            return self._begin(lead=_OVERLAP, is_talk=True, pre_roll=_OVERLAP)
+            continuation = self._begin(lead=_OVERLAP, is_talk=utterance.is_talk, pre_roll=_OVERLAP)
+            continuation.is_continuation = True
+            return continuation
         return None
+
+
+def _voice_level_db(utterance: Utterance) -> float:
+    """Its vowels', which pauses and soft consonants do not lower."""
+    return float(np.percentile(utterance.levels_db, 90))
 
 
 def _note_voiced_frame(utterance: Utterance, level: float) -> None:

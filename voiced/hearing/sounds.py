@@ -89,6 +89,14 @@ def matches(phrase: str, heard: Sequence[Unit], max_cost: float) -> list[Match]:
     return sorted(chosen, key=lambda match: match.start)
 
 
+def least_costs(phrases: Sequence[str], heard: Sequence[Unit]) -> dict[str, float]:
+    """No match of a phrase can cost less. It spares a search for most of a hundred phrases."""
+    spelled = {unit.text for unit in heard}
+    best = functools.cache(lambda expected: min((_cost(expected, text) for text in spelled), default=1))
+    wanted = {phrase: [unit.text for unit in units(phrase)] for phrase in phrases}
+    return {phrase: 0 if "".join(parts) in spelled else sum(map(best, parts)) for phrase, parts in wanted.items()}
+
+
 def closest(phrase: str, heard: Sequence[Unit]) -> Match | None:
     return min(matches(phrase, heard, len(units(phrase))), key=lambda match: match.cost, default=None)
 
@@ -117,7 +125,7 @@ def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int,
         yield start, end, round(cost, 2)
 
 
-@functools.lru_cache(8192)
+@functools.lru_cache(2**16)
 def _cost(expected: str, heard: str) -> float:
     if expected == heard:
         return 0

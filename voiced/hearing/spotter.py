@@ -1,29 +1,32 @@
 """Judges one short window of speech: stop, unsure or clear.
 
-A pass with the stop phrases as its prompt misses few, and invents many. So each phrase in that partial transcript
-is weighed against what the model hears without the prompt.
+Whisper reads the window. Each stop phrase that the reading comes close to is a proposal, and gets a fitted chance of
+having been said. Grammar can lower a verdict, and never raises one.
 """
 
-import functools
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
+
+from ctranslate2 import StorageView
 
 from voiced.audio.samples import FRAME_S, RATE_HZ, Samples
-from voiced.hearing.phrases import StopPhrases, syllables
-from voiced.hearing.sounds import OTHER_TONE, Match, Unit, closest, starts_with, units, without_repeats
+from voiced.hearing.phrases import Negation, StopPhrases, syllables
+from voiced.hearing.scoring import Place, Signals, chance, sound_signals
+from voiced.hearing.sounds import OTHER_TONE, SLURRED, Match, closest, starts_with, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Words
 
-# The numbers in this file are set on the `tune` half of the benchmark data.
-_SLACK = 0.3
-_SURE_SYLLABLES = 4  # nothing that follows a phrase this long can make it another word
-_SURE_MARGIN = 3
-_UNSURE_BAND = 1.0
-_MID_SENTENCE_MARGIN = 0.5
-_CLEAR_TONE = 5.5  # a lead over a lookalike that only a well-spoken tone gives
+STOP_CHANCE = 0.45
+UNSURE_CHANCE = 0.2
 
-_SIDE_THREADS = ThreadPoolExecutor(2, "spotter")
+_SLACK = 0.3  # for each syllable after the first
+_LEAST_SLACK = 0.5
+_LONG_PHRASE = 4  # words or characters; nothing that follows one so long can make it another word
+_LONGEST_SHOUT_S = 2.2
+_MASKED_SLACK = 0.8
+_MAX_PROPOSALS = 2
+_LONGEST_NEGATION = 2
 
 
 class Verdict(IntEnum):
@@ -38,7 +41,7 @@ class Window:
     samples: Samples
     starts_mid_speech: bool
     ends_in_pause: bool
-    candidate: str | None  # the phrase that the window before this one held
+    starts_in_echo: bool  # which may have masked its first syllable
 
 
 @dataclass(frozen=True)
@@ -50,176 +53,164 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class _Place:
-    """Where a reading holds a phrase, or comes closest to it."""
+class Proposal:
+    phrase: str
+    signals: Signals
+    highest: Verdict  # that its grammar allows
+    may_ask: bool  # a near miss in the middle of a sentence is not worth a question
+    stands_alone: bool
 
-    text: str
-    match: Match
 
-    @property
-    def heard(self) -> tuple[Unit, ...]:
-        return units(self.text)
+class _Claim(NamedTuple):
+    """A phrase in the plain reading, and in the reading that proposed it. Mostly those are one."""
 
-    @property
-    def before(self) -> str:
-        return self.text[: self.heard[self.match.start].start]
-
-    @property
-    def written(self) -> str:
-        return self.text[len(self.before) : self.heard[self.match.end - 1].end]
-
-    @property
-    def is_followed(self) -> bool:
-        """By another word, and not just by a stutter of its own."""
-        own = {unit.text for unit in self.heard[self.match.start : self.match.end]}
-        return any(unit.text not in own for unit in self.heard[self.match.end :])
+    sound: Place
+    sentence: Place
 
 
 class Spotter:
     def __init__(self, whisper: Whisper, stops: StopPhrases, words: Words, interval_s: float) -> None:
-        self.whisper = whisper
-        self.stops = stops
         self.words = words
+        self.wake_phrases = stops.wake_phrases
         self.hop_frames = round(interval_s / FRAME_S)
-        self.prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.phrases)
         # Wherever hops of up to a second fall, one window holds the longest phrase whole.
-        self.window_frames = max(260, 30 * max(map(syllables, stops.phrases)) + 110)
+        self.window_frames = max(260, 30 * max(map(syllables, stops.listed)) + 110)
+        self._whisper = whisper
+        self._stops = stops
+        self._common = [phrase for phrase in dict.fromkeys((*stops.listed, *words.stop_hints)) if phrase in stops.every]
+        self._prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in self._common)
 
     def judge(self, window: Window) -> Judgement:
-        return _Pass(self, window).judgement()
-
-
-class _Pass:
-    def __init__(self, spotter: Spotter, window: Window) -> None:
-        self._whisper = spotter.whisper
-        self._stops = spotter.stops
-        self._words = spotter.words
-        self._prompt = spotter.prompt
-        self._window = window
-        self._early_plain: Future[str] | None = None
-        # Whisper needs some silence after the speech.
-        self._encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
-
-    def judgement(self) -> Judgement:
-        if self._window.ends_in_pause or self._window.candidate:
-            # These passes decide, and will need both readings. The other core takes one.
-            self._early_plain = _SIDE_THREADS.submit(self._read, "")
-        partial = self._read(self._prompt)
-        proposals: dict[str, _Place | None] = dict(self._places(partial, _SLACK))
-        if proposals or self._window.ends_in_pause:
-            # In noise the prompted pass may only parrot its prompt.
-            proposals = {phrase: proposals.get(phrase) for phrase in self._places(self._plain, 0.05)} | proposals
-        if self._window.candidate and self._window.ends_in_pause:
-            proposals.setdefault(self._window.candidate, None)
+        partial, proposals = self.propose(window)
         best = Judgement(Verdict.CLEAR, None, partial)
-        for phrase, proposal in proposals.items():
-            if best.verdict < Verdict.STOP and (verdict := self._weigh(phrase, proposal)) > best.verdict:
-                best = Judgement(verdict, phrase, partial, self._stands_alone(proposal))
+        for proposal in proposals:
+            verdict = _verdict(proposal, window)
+            if verdict > best.verdict:
+                best = Judgement(verdict, proposal.phrase, partial, proposal.stands_alone)
         return best
 
-    def _stands_alone(self, proposal: _Place | None) -> bool:
-        if proposal is None or proposal.match.start > 1 or self._window.starts_mid_speech:
-            return False
-        has_ended = self._window.ends_in_pause or proposal.is_followed
-        return has_ended and self._stops.is_clause(proposal.match, proposal.heard)
+    def propose(self, window: Window) -> tuple[str, list[Proposal]]:
+        """Returns the reading too."""
+        # Whisper needs some silence after the speech.
+        encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
+        reading = self._whisper.read(encoded, "", token_limit(window.samples))
+        text = without_repeats(reading.text)
+        claims = [_Claim(place, place) for place in self._places(window, text)]
+        if all(claim.sound.match.cost for claim in claims) and (hinted := self._hinted_claim(window, encoded, text)):
+            claims = [hinted, *(claim for claim in claims if claim.sound.phrase != hinted.sound.phrase)]
+            del claims[_MAX_PROPOSALS:]
+        proposals = []
+        for claim in claims:
+            highest = self._highest(window, claim)
+            # Most windows of running speech end here, and are spared the cost of scoring.
+            if highest > Verdict.CLEAR:
+                signals = sound_signals(self._whisper, encoded, reading, claim.sound) | self._signals(window, claim)
+                may_ask = bool(signals["is_exact"] or signals["is_clause"])
+                stands_alone = self._is_alone(window, claim.sentence)
+                proposals.append(Proposal(claim.sound.phrase, signals, highest, may_ask, stands_alone))
+        return text, proposals
 
-    def _read(self, prompt: str) -> str:
-        return without_repeats(self._whisper.read(self._encoded, prompt, token_limit(self._window.samples)).text)
+    def _places(self, window: Window, text: str) -> list[Place]:
+        """The closest first. Where a phrase is spelled out, or negated, no vaguer one is tried."""
+        places: list[Place] = []
+        settled: list[Match] = []
+        least_slack = _MASKED_SLACK if window.starts_in_echo else _LEAST_SLACK
+        for match in sorted(self._stops.find(units(text), _SLACK, least_slack), key=_distance):
+            if any(map(match.overlaps, settled)):
+                continue
+            place = Place(text, match)
+            is_ruled_out = self._is_ruled_out(window, place)
+            if match.cost <= (SLURRED if is_ruled_out else 0):
+                settled.append(match)
+            has_room = match.cost == 0 or len(places) < _MAX_PROPOSALS
+            if has_room and not is_ruled_out and self._highest(window, _Claim(place, place)) > Verdict.CLEAR:
+                places.append(place)
+        return places
 
-    @functools.cached_property
-    def _plain(self) -> str:
-        return self._early_plain.result() if self._early_plain else self._read("")
-
-    def _places(self, text: str, slack: float) -> dict[str, _Place]:
-        """The best place of each of the two likeliest phrases."""
-        heard = units(text)
-        found = [match for match in self._stops.find(heard, slack) if self._is_in_view(match)]
-        negated = {match.phrase for match in found if self._stops.is_negated(match, heard)}
-        found.sort(key=lambda match: (match.cost / syllables(match.phrase), -syllables(match.phrase), match.start))
-        kept: dict[str, _Place] = {}
-        for match in found:
-            is_apart = not any(match.overlaps(old.match) for old in kept.values())
-            if is_apart and match.phrase not in negated and len(kept) < 2:
-                kept.setdefault(match.phrase, _Place(text, match))
-        return kept
-
-    def _is_in_view(self, match: Match) -> bool:
-        """A window that starts mid-speech may have cut off a negation. An earlier window saw it whole."""
-        return match.start >= 2 or not self._window.starts_mid_speech
-
-    def _weigh(self, phrase: str, proposal: _Place | None) -> Verdict:
-        match = closest(phrase, units(self._plain))
-        if match is None or self._stops.is_negated(match, units(self._plain)):
-            return Verdict.CLEAR
-        rival = _Place(self._plain, match)
-        if any(starts_with(rival.heard[match.start :], pause) for pause in self._words.pause) and match.cost:
-            return Verdict.CLEAR
-        if phrase in self._stops.alone and not self._stops.opens_clause(match, rival.heard):
-            return Verdict.CLEAR
-        margin = self._margin(phrase, proposal or rival, rival)
-        ends_clause = (self._window.ends_in_pause or rival.is_followed) and self._stops.ends_clause(match, rival.heard)
-        if phrase in self._words.lookalikes:
-            if margin > -_UNSURE_BAND and (verdict := self._as_lookalike(rival, ends_clause=ends_clause)) is not None:
-                return verdict
-        elif proposal and proposal.is_followed and syllables(phrase) > 1:
-            ends_clause = ends_clause or self._stops.ends_clause(proposal.match, proposal.heard)
-        return self._verdict(proposal, rival, margin, ends_clause=ends_clause)
-
-    def _as_lookalike(self, rival: _Place, *, ends_clause: bool) -> Verdict | None:
-        """None if the phrase is likelier than the word that differs from it only in tone."""
-        phrase = rival.match.phrase
-        # A command takes no object, so 停一下新闻 is 听一下 unless the tone is beyond doubt.
-        is_command = ends_clause and self._stops.is_clause(rival.match, rival.heard)
-        if self._lead(phrase, self._words.lookalikes[phrase], rival) >= (-1 if is_command else _CLEAR_TONE):
+    def _hinted_claim(self, window: Window, encoded: StorageView, text: str) -> _Claim | None:
+        """With the phrases as its prompt, Whisper spells a short shout that it had garbled. It also invents much."""
+        if not window.ends_in_pause or len(window.samples) > _LONGEST_SHOUT_S * RATE_HZ:
             return None
-        if self._window.ends_in_pause:
-            return Verdict.UNSURE if is_command else Verdict.CLEAR
-        return Verdict.CANDIDATE if ends_clause or not rival.is_followed else Verdict.CLEAR
+        hinted = without_repeats(self._whisper.read(encoded, self._prompt, token_limit(window.samples)).text)
+        sentence = next(iter(self._places(window, hinted)), None)
+        if sentence is None or sentence.match.cost > OTHER_TONE:
+            return None
+        match = closest(sentence.phrase, units(text))
+        if match is None or not 0 < match.cost < len(units(match.phrase)):
+            return None
+        sound = Place(text, match)
+        # A prompt may mend the spelling. It may not drop words, as it does in making 停 of 停车.
+        has_more_words = len({unit.text for unit in sound.heard}) > len(sentence.heard) or sound.is_followed
+        if has_more_words or self._is_ruled_out(window, sound):
+            return None
+        return _Claim(sound, sentence)
 
-    def _verdict(self, proposal: _Place | None, rival: _Place, margin: float, *, ends_clause: bool) -> Verdict:
-        match = rival.match
-        phrase = rival.match.phrase
-        at_pause = self._window.ends_in_pause
-        size = syllables(phrase)
-        # Only the tone tells 取消 from 去小区, or 停 from 听.
-        is_doubtful = match.cost > 0 and (
-            size == 1 or (len(units(phrase)) <= 2 and rival.is_followed and not ends_clause)
-        )
-        is_whole_clause = at_pause and any(
-            self._stops.is_clause(place.match, place.heard) for place in (rival, proposal) if place
-        )
-        # Said on its own during a task, "qu xiao" in any tones is hardly anything else.
-        is_bare = is_whole_clause and match.cost <= OTHER_TONE and not rival.is_followed
-        if is_bare:
-            margin += _UNSURE_BAND
-        if is_doubtful or margin < (0 if is_whole_clause else _MID_SENTENCE_MARGIN):
-            is_close = margin > -_UNSURE_BAND
-            is_near = (is_close and is_bare) if size == 1 else (is_close or is_bare)
-            return Verdict.UNSURE if is_whole_clause and is_near else Verdict.CLEAR
-        if size == 1:
-            return Verdict.STOP if ends_clause else Verdict.CLEAR if at_pause else Verdict.CANDIDATE
-        # Whisper completes a word of which it has heard half.
-        is_complete = at_pause or rival.is_followed or self._window.candidate == phrase
-        return Verdict.STOP if is_complete or (size >= _SURE_SYLLABLES and margin > _SURE_MARGIN) else Verdict.CANDIDATE
+    def _is_ruled_out(self, window: Window, place: Place) -> bool:
+        match = place.match
+        # A window that starts mid-speech may have cut off a negation. An earlier window saw it whole.
+        if window.starts_mid_speech and match.start < _LONGEST_NEGATION:
+            return True
+        rest = place.heard[match.start :]
+        is_pause = match.cost > 0 and any(starts_with(rest, phrase) for phrase in self.words.pause)
+        return is_pause or self._stops.negation(match, place.heard) is Negation.SURE
 
-    def _margin(self, phrase: str, proposal: _Place, rival: _Place) -> float:
-        """By how much the evidence for the phrase passes the bar."""
-        size = syllables(phrase)
-        cost = rival.match.cost
-        if cost <= OTHER_TONE * max(size - 2, 0):
-            return float("inf")
-        # Each syllable is more evidence, and more room for a flaw; but not the 一下 that so many verbs share.
-        margin = 2.2 * (2 if phrase in self._words.lookalikes else max(len(units(phrase)), 2)) - 1.6 - 2 * cost
-        spelling = proposal.written if proposal.written.casefold() == phrase.casefold() else phrase
-        if margin > -_UNSURE_BAND:
-            margin += self._whisper.log_prob(self._encoded, self._prompt, spelling, after=proposal.before)
-        if margin > -_UNSURE_BAND:
-            margin += 0.15 * min(self._lead(spelling, rival.written, rival), 0)
-        return margin
+    def _highest(self, window: Window, claim: _Claim) -> Verdict:
+        place = claim.sentence
+        cost = claim.sound.match.cost
+        is_short = len(units(place.phrase)) < _LONG_PHRASE
+        is_common = place.phrase in self._common
+        is_vague = cost > SLURRED and not is_common
+        if is_vague and not (window.ends_in_pause and self._stops.is_clause(place.match, place.heard)):
+            return Verdict.CLEAR
+        if self._stops.needs_own_clause(place.phrase) and not self._stops.is_alone(place.match, place.heard):
+            return Verdict.CLEAR
+        # Whisper completes a word of which it has heard half, and the next word may change its sense.
+        if is_short and not window.ends_in_pause and self._stops.is_last(place.match, place.heard):
+            return Verdict.CANDIDATE
+        if is_short and self._takes_object(place):
+            # Only the tone tells 去小区 from 取消, so before an object a phrase must be spelled out.
+            if cost > 0 or place.phrase in self.words.intransitive:
+                return Verdict.CLEAR
+            if not window.ends_in_pause and len(place.heard) - place.match.end < _LONG_PHRASE:
+                return Verdict.CANDIDATE
+        if is_vague or self._stops.negation(place.match, place.heard) is Negation.DOUBTFUL:
+            return Verdict.UNSURE
+        return Verdict.STOP
 
-    def _lead(self, reading: str, other: str, place: _Place) -> float:
-        """How much likelier one reading is than the other in that place, without the prompt."""
-        first, second = (
-            self._whisper.log_prob(self._encoded, "", text, after=place.before) for text in (reading, other)
-        )
-        return first - second
+    def _takes_object(self, place: Place) -> bool:
+        opens = self._stops.opens_clause(place.match, place.heard)
+        return opens and place.is_followed and not self._stops.ends_clause(place.match, place.heard)
+
+    def _signals(self, window: Window, claim: _Claim) -> Signals:
+        place = claim.sentence
+        is_open_ended = not window.ends_in_pause and not place.is_followed
+        is_clause = not is_open_ended and self._stops.is_clause(place.match, place.heard)
+        is_exact = claim.sound.match.cost == 0
+        was_hinted = claim.sound is not place
+        return {
+            "is_clause": is_clause,
+            "inexact_and_open_ended": not is_exact and is_open_ended,
+            "inexact_and_unlisted": not is_exact and place.phrase not in self._stops.listed,
+            "was_hinted": was_hinted,
+        }
+
+    def _is_alone(self, window: Window, place: Place) -> bool:
+        has_ended = window.ends_in_pause or place.is_followed
+        is_first = place.match.start <= 1 and not window.starts_mid_speech
+        return is_first and has_ended and self._stops.is_clause(place.match, place.heard)
+
+
+def _distance(match: Match) -> tuple[float, int, int]:
+    size = syllables(match.phrase)
+    return match.cost / len(units(match.phrase)), -size, match.start
+
+
+def _verdict(proposal: Proposal, window: Window) -> Verdict:
+    likelihood = chance("stop", proposal.signals)
+    if likelihood < UNSURE_CHANCE:
+        return Verdict.CLEAR
+    if likelihood >= STOP_CHANCE and proposal.highest is Verdict.STOP:
+        return Verdict.STOP
+    if not window.ends_in_pause:
+        return Verdict.CANDIDATE
+    return Verdict.UNSURE if proposal.may_ask else Verdict.CLEAR

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ctranslate2 import StorageView
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from voiced.audio.samples import RATE_HZ, Samples
 from voiced.hearing.phrases import syllables
+from voiced.hearing.scoring import Place, Signals, chance, sound_signals
 from voiced.hearing.sounds import Match, matches, units
-from voiced.hearing.whisper import Whisper, token_limit
+from voiced.hearing.whisper import Decoding, Whisper, token_limit
 from voiced.language import Phrases, Words
 from voiced.lexicon.homophones import Spelling, near_terms, respelled
 
@@ -19,6 +21,8 @@ _PADDING_S = 3
 _JOINED_S = 10
 _LONGEST_PIECE_S = 20
 _MIN_LOG_PROB = -1.5
+WAKE_CHANCE = 0.2
+_WAKE_SLACK = 0.4  # for each syllable
 _TERM_SLACK = 0.3  # for each syllable
 _TERM_FIT = -3.5
 _GARBLED_FIT = -5  # what was written there is no word at all, so less evidence will do
@@ -33,20 +37,46 @@ _LOOP = re.compile(r"(\w.{3,}?)(?:\W*\1)+\W*(\w.*)?$|(.{1,3}?)\3{5,}.*$")
 
 
 class Transcriber:
-    def __init__(self, whisper: Whisper, terms: Phrases, words: Words, spelling: Spelling) -> None:
+    def __init__(
+        self, whisper: Whisper, wake_phrases: Phrases, terms: Phrases, words: Words, spelling: Spelling
+    ) -> None:
         self._whisper = whisper
+        self._wake_phrases = wake_phrases
         self._terms = terms
         self._words = words
         self._spelling = spelling
 
     def transcribe(self, samples: Samples) -> str:
         """At most 27 s of speech."""
+        encoded, reading = self._read(samples)
+        text = reading.text
+        for place, signals in self._wake_proposals(encoded, reading)[::-1]:
+            if chance("wake", signals) >= WAKE_CHANCE:
+                text = place.before + place.phrase + text[len(place.before + place.written) :]
+        return self._with_terms(encoded, respelled(text, self._spelling))
+
+    def wake_proposals(self, samples: Samples) -> list[tuple[Place, Signals]]:
+        return self._wake_proposals(*self._read(samples))
+
+    def _read(self, samples: Samples) -> tuple[StorageView, Decoding]:
         encoded = self._whisper.encode(samples, max(MIN_WINDOW_S, round(len(samples) / RATE_HZ) + _PADDING_S))
         # No prompt: given the answers that are expected, Whisper hears 对 in 不 and in a sneeze.
         reading = self._whisper.read(encoded, "", 2 * token_limit(samples))
-        if reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text):
-            return ""
-        return self._with_terms(encoded, respelled(_LOOP.sub(_once, reading.text), self._spelling))
+        is_noise = reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text)
+        return encoded, replace(reading, text="" if is_noise else _LOOP.sub(_once, reading.text))
+
+    def _wake_proposals(self, encoded: StorageView, reading: Decoding) -> list[tuple[Place, Signals]]:
+        """The one place that comes closest to a wake phrase, unless it is spelled right already."""
+        heard = units(reading.text)
+        near = [
+            match for phrase in self._wake_phrases for match in matches(phrase, heard, _WAKE_SLACK * syllables(phrase))
+        ]
+        best = min(near, key=lambda match: match.cost, default=None)
+        if best is None or best.cost == 0:
+            return []
+        place = Place(reading.text, best)
+        ends_clause = best.end == len(heard) or heard[best.end].opens_clause
+        return [(place, sound_signals(self._whisper, encoded, reading, place) | {"ends_clause": ends_clause})]
 
     def _with_terms(self, encoded: StorageView, text: str) -> str:
         """Spells known terms where the speech sounds like them. As a prompt, they would replace other words."""

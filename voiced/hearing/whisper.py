@@ -52,7 +52,7 @@ class Whisper:
 
     def encode(self, samples: Samples, window_s: float) -> StorageView:
         window = silence(window_s)
-        window[: len(samples)] = samples
+        window[: len(samples)] = samples - samples.mean()
         # Whisper knows speech at ordinary levels; a far voice is raised to one.
         window *= 0.5 / max(float(np.abs(window).max()), 0.01)
         return self._model.encode(self._model.feature_extractor(window, padding=0))

@@ -5,7 +5,18 @@ ENGLISH = Language(
     Words(
         wake=("hello assistant",),
         stop=listed("stop|cancel|never mind"),
-        stop_alone=(),
+        stop_forms=(),
+        stop_alone=listed("quit|abort|halt"),
+        stop_everyday=listed(
+            "shut {up|it}|{that's |that is |}enough|{be |}quiet|silence|hush|forget {it|that|about it}|"
+            "{drop|leave|skip} it|cut it out|knock it off|no more|no need|don't {bother|do that}|that'll do"
+        ),
+        stop_hints=listed("shut up|that's enough|be quiet|forget it"),
+        intransitive=(),
+        declines=listed("no need"),
+        refusals=listed("forget it|don't bother|don't do that|skip it|leave it"),
+        lead_ins=listed("oh|ah|ugh|hey|no|okay|ok|right|all right|alright|please|just|now|wait|you|will you|i said"),
+        trailers=listed("it|that|this|now|right now|please|already|thanks|thank you|okay|will you|for now|then"),
         pause=listed("wait|pause|hold on|hang on|wait a moment|wait a second|one moment"),
         resume=listed("continue|go on|resume|carry on|keep going"),
         yes=listed("yes|yeah|yep|sure|okay|ok|right|go ahead|confirm|i confirm"),
@@ -22,14 +33,15 @@ ENGLISH = Language(
         slower=listed("slower|slow down|speak slower"),
         faster=listed("faster|speak faster"),
         negations=listed("don't|not|never|can't|won't|non"),
+        weak_negations=(),
         fillers=listed(
             "uh|um|hmm|mm|mhm|huh|oh|ah|well|please|now|just|it|that|thanks|thank you|i see|got it|good|and"
         ),
+        backchannels=listed("hello|hi|ha|haha|wow|really|nice|great|cool|fine|interesting|exactly"),
         request_cues=listed("look|find|search|check|tell|show|how|what|where|when|which|who|why|instead"),
         own_business=listed("myself|don't"),
         clause_openers=listed("and|i|i'll|look|find|search|check|tell|how|what"),
         unfinished_endings=listed("the|a|an|of|to|for|and|or|about|in|my|look up"),
-        lookalikes={},
         vocabulary=listed("social security|health insurance|housing fund|residence permit"),
         comma=", ",
         full_stop=".",

@@ -5,11 +5,25 @@ MANDARIN = Language(
     Words(
         wake=("你好助手",),
         stop=listed("刹车|先别查了|别查了|停一下|停止|取消|不用继续了"),
-        stop_alone=listed("停|停下|停下来"),
+        stop_forms=listed("{别|别再|不要|不要再|不用再}{查|搜|找|说|念|读|讲|发}了|不用{查|搜|找|说|念|读|讲}了"),
+        stop_alone=listed("停|停{下|下来|住|掉|手|一停}|{终|中}止"),
+        stop_everyday=listed(
+            "不{查|搜|找|听|问|用|要}了|不想听了|别{吵|吵了|弄了|说话|啰嗦了}|够了|算了|闭嘴|打住|住{手|口|嘴}|安静|"
+            "结束|退出|撤销|到此为止"
+        ),
+        stop_hints=listed("停|别说了|闭嘴|够了|算了|打住"),
+        intransitive=listed("停一下"),
+        declines=listed("不用了|不要了"),
+        refusals=listed("算了"),
+        lead_ins=listed(
+            "哎|哎呀|诶|喂|啊|哦|嗯|你|我|请|快|快点|先|那|都|就|赶紧|赶快|马上|立刻|给我|我说|叫你|让你|"
+            "好了|行了|可以了|错了|不对|不是|等等|算了|够了"
+        ),
+        trailers=listed("了|吧|啊|呀|啦|哈|你|点|一点|一会儿|好吗|好不好|行吗|行不行|谢谢"),
         pause=listed("等一下|等等|暂停|稍等"),
         resume=listed("继续|接着说|接着查|继续说|继续查"),
         yes=listed("对|是|可以|好|行|要|同意|确定|确认"),
-        no=listed("不|不用|不要|不行|不可以|不是|不对|不好|不同意|别|算了"),
+        no=listed("不|不用|不要|不行|不可以|不是|不对|不好|不同意|别"),
         once=listed("就这一次|只这一次|仅此一次|就这次"),
         whole_task=listed("都可以|全都可以|这次都可以"),
         always=listed("以后都可以|以后都行|以后不用问|总是允许"),
@@ -22,12 +36,13 @@ MANDARIN = Language(
         slower=listed("慢一点|说慢点|说慢一点|慢点说|慢点"),
         faster=listed("说快点|说快一点|语速快一点"),
         negations=listed("不要|不用|别|不能|不许|不必|不想|没有"),
+        weak_negations=listed("不"),
         fillers=listed("嗯|恩|啊|哦|噢|呃|哎|哎呀|呀|吧|了|啦|的|呢|那|你|请|快|先|再|一下|谢谢|知道|明白|没事|没错"),
+        backchannels=listed("你好|哈|呵|是吗|真的|这样|然后|不错|挺好|原来如此|有道理"),
         request_cues=listed("查|搜|找|问|帮我|告诉我|怎么|怎样|如何|什么|哪|多少|多久|几|吗|改成|换成"),
         own_business=listed("我自己|不用查|不要查|不查|别查"),
         clause_openers=listed("改|换|帮|我|你|还是|先|再|查|别|不|然后"),
         unfinished_endings=listed("的|和|跟|把|里|在|还有|然后|那个|这个|关于|帮我|查一下|请问"),
-        lookalikes={"停一下": "听一下", "停止": "停滞"},
         vocabulary=listed("社保|社保卡|医保|公积金|居住证|身份证|养老金|灵活就业|参保|办理指南|补办|报销|政务公开"),
         comma="，",
         full_stop="。",

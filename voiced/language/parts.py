@@ -1,5 +1,6 @@
-"""What each language must supply. Lists are spelled "a|b|c"."""
+"""What each language must supply. Lists are spelled "a|b|c", and "{a|b}c" is "ac|bc"."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,15 @@ class Words:
 
     wake: Phrases
     stop: Phrases
+    stop_forms: Phrases  # the other ways to say stop come with the default phrases
     stop_alone: Phrases  # too common inside other words to stop anywhere but as a clause of their own
+    stop_everyday: Phrases  # the same, and with a negation they do not mean "go on"
+    stop_hints: Phrases  # the commonest of those three kinds, for Whisper's prompt
+    intransitive: Phrases  # with an object, these are other words: 听一下新闻
+    declines: Phrases  # at any question, these stops are only a no
+    refusals: Phrases  # at an approval, these stops are only a no
+    lead_ins: Phrases  # what may stand before and after a stop in its own clause
+    trailers: Phrases
     pause: Phrases
     resume: Phrases
     yes: Phrases
@@ -30,12 +39,13 @@ class Words:
     slower: Phrases
     faster: Phrases
     negations: Phrases  # directly before a stop phrase, these undo it
+    weak_negations: Phrases  # and these leave it in doubt
     fillers: Phrases
+    backchannels: Phrases  # more that a listener says, which ask for nothing
     request_cues: Phrases  # what tells a new request from a remark, after a stop phrase
     own_business: Phrases  # and what marks a remark even so: 我自己查
     clause_openers: Phrases  # these begin a new clause even where the transcript has no comma
     unfinished_endings: Phrases
-    lookalikes: dict[str, str]  # everyday words that only a tone tells from a stop phrase
     vocabulary: Phrases
     comma: str
     full_stop: str
@@ -180,4 +190,12 @@ class Language:
 
 
 def listed(spelled: str) -> Phrases:
-    return tuple(spelled.split("|"))
+    return tuple(phrase for entry in re.split(r"\|(?![^{]*\})", spelled) for phrase in _expanded(entry))
+
+
+def _expanded(entry: str) -> list[str]:
+    choice = re.search(r"\{([^{}]*\|[^{}]*)\}", entry)
+    if choice is None:
+        return [entry]
+    before = entry[: choice.start()]
+    return [before + option + rest for option in choice[1].split("|") for rest in _expanded(entry[choice.end() :])]

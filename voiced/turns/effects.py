@@ -122,6 +122,7 @@ class Claim:
     """That utterance was meant for voiced, so it says nothing about background talk."""
 
     utterance: int
+    is_request: bool = False  # then its level is that of the asker's voice
 
 
 Effect = (

@@ -22,7 +22,7 @@ from voiced.turns.effects import (
     Start,
     StopAsking,
 )
-from voiced.turns.remarks import spoken_remark, typed_remark
+from voiced.turns.remarks import is_only_an_answer, spoken_remark, typed_remark
 from voiced.turns.state import REMEMBERED_ONSETS, AtOnset, Floor, Guess, LiveTask, SpokenQuestion, TurnState
 from voiced.turns.table import row_for
 
@@ -61,6 +61,8 @@ def _react(state: TurnState, event: inputs.TurnEvent) -> list[Effect]:
         case Talk():
             return [NoteTalk(event.is_on)]
         case Spotted():
+            if is_only_an_answer(state, event):
+                return []
             if state.tasks:
                 state.stopping_utterance = event.utterance
             return moves.stop_everything(state, Stop("voice", event.phrase, event.at_s), event.utterance)
@@ -139,7 +141,7 @@ def _on_draft(state: TurnState, draft: Draft) -> list[Effect]:
 def _on_heard(state: TurnState, heard: Heard) -> list[Effect]:
     remark = spoken_remark(state, heard)
     request = remark.intent.request
-    claim = Claim(heard.utterance)
+    claim = Claim(heard.utterance, is_request=request is not None)
     guess = state.guess
     if heard.utterance <= state.dead_up_to:
         if not request:

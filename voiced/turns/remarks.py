@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from voiced.events import Heard
+from voiced.events import Heard, Spotted
+from voiced.language import Phrases
 from voiced.turns.inputs import Typed, Typist
 from voiced.turns.routing import ADJUSTMENTS, ANSWERS, Command, Intent
 from voiced.turns.state import TurnState
@@ -23,6 +24,7 @@ class Meaning(Enum):
 
 _MEANINGS: dict[Command, Meaning] = {
     Command.STOP: Meaning.STOP,
+    Command.MAYBE_STOP: Meaning.MAYBE_STOP,
     Command.PAUSE: Meaning.PAUSE,
     Command.RESUME: Meaning.RESUME,
     Command.REPEAT: Meaning.REPEAT,
@@ -46,8 +48,12 @@ class Remark:
 
 def typed_remark(state: TurnState, typed: Typed) -> Remark:
     """All that is typed is meant for voiced."""
-    intent = state.settings.router.route(typed.text, is_open=True, is_typed=True)
-    if intent.command is None:
+    answers = _answers(state, is_approval=not state.stop_question) if state.floor or state.cards_waiting else ()
+    intent = state.settings.router.route(typed.text, is_open=True, is_typed=True, answers=answers)
+    # Nothing that is typed was misheard.
+    if intent.command is Command.MAYBE_STOP:
+        intent = Intent(request=typed.text)
+    elif intent.command is None:
         intent = replace(intent, request=intent.request or typed.text)
     return Remark(_meaning_of(intent), intent, typed.text, is_users=True, is_invited=True, typist=typed.typist)
 
@@ -55,7 +61,16 @@ def typed_remark(state: TurnState, typed: Typed) -> Remark:
 def spoken_remark(state: TurnState, heard: Heard) -> Remark:
     is_invited = state.is_invited(heard.utterance, over_talk=heard.over_talk) and not heard.is_cut
     is_busy = state.has_confirmed_task or heard.utterance == state.stopping_utterance
-    intent = state.settings.router.route(heard.text, is_open=is_invited, is_busy=is_busy, stop=heard.stop)
+    if heard.stop and is_only_an_answer(state, heard.stop):
+        heard = (
+            replace(heard, text=heard.stop.phrase, stop=None) if heard.stop.stands_alone else replace(heard, stop=None)
+        )
+    answers = _answers_in(state, heard.utterance)
+    intent = state.settings.router.route(
+        heard.text, is_open=is_invited, is_busy=is_busy, stop=heard.stop, answers=answers
+    )
+    if intent.command is Command.MAYBE_STOP and intent.request and not is_busy:
+        intent = replace(intent, command=None)
     is_users = not heard.over_talk or intent.is_woken or state.settings.listens_always
     if heard.is_talk:
         # A question cannot be told apart from the talk around it.
@@ -67,6 +82,22 @@ def spoken_remark(state: TurnState, heard: Heard) -> Remark:
         meaning = Meaning.MAYBE_STOP
         intent = Intent()
     return Remark(meaning, intent, intent.words or heard.text, is_users, is_invited or intent.is_woken, heard)
+
+
+def is_only_an_answer(state: TurnState, stop: Spotted) -> bool:
+    """算了 stops a task, but to an approval it only says no."""
+    return stop.phrase in _answers_in(state, stop.utterance)
+
+
+def _answers_in(state: TurnState, utterance: int) -> Phrases:
+    if state.floor is None or state.at_onset(utterance).question != state.floor.question.id:
+        return ()
+    return _answers(state, is_approval=state.floor.question == state.approval)
+
+
+def _answers(state: TurnState, *, is_approval: bool) -> Phrases:
+    words = state.settings.language.words
+    return words.declines + words.refusals if is_approval else words.declines
 
 
 def _meaning_of(intent: Intent) -> Meaning:

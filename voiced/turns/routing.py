@@ -7,11 +7,12 @@ from enum import Enum, auto
 
 from voiced.config import Config
 from voiced.events import Spotted
-from voiced.hearing.phrases import StopPhrases, syllables
+from voiced.hearing.phrases import Negation, StopPhrases, syllables
 from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, matches, starts_with, units
 from voiced.language import Phrases, Words
 
-_WAKE_SLACK = 0.18  # for each syllable
+# The transcriber has already spelled the wake phrase wherever its sound bears that out.
+_WAKE_SLACK = OTHER_TONE
 _PLAIN_REQUEST_UNITS = 5
 
 
@@ -19,6 +20,7 @@ class Command(Enum):
     """When one utterance holds several, the first here wins."""
 
     STOP = auto()
+    MAYBE_STOP = auto()
     PAUSE = auto()
     RESUME = auto()
     NO = auto()
@@ -76,27 +78,43 @@ class Router:
     @classmethod
     def of(cls, config: Config) -> "Router":
         words = config.locale.words
-        return cls(words, config.wake_phrases, StopPhrases(config.stop_phrases, words))
+        return cls(words, config.wake_phrases, StopPhrases(config.stop_phrases, words, config.wake_phrases))
 
     def route(
-        self, text: str, *, is_open: bool, is_busy: bool = False, is_typed: bool = False, stop: Spotted | None = None
+        self,
+        text: str,
+        *,
+        is_open: bool,
+        is_busy: bool = False,
+        is_typed: bool = False,
+        stop: Spotted | None = None,
+        answers: Phrases = (),
     ) -> Intent:
-        """`is_open`: a request needs no wake phrase. `stop`: what the spotter heard in this speech."""
+        """`answers`: the stop phrases that only say no to the question that was asked.
+
+        `is_open`: a request needs no wake phrase. `stop`: what the spotter heard in this speech.
+        """
         wake_end = self._wake_end(text)
         is_woken = wake_end is not None
         is_invited = is_woken or is_open
         text = _from(text, wake_end or 0)
         heard = units(text)
         found = list(self._stops.find(heard, HALF_WRONG if stop else 0))
-        negated = [match for match in found if self._stops.is_negated(match, heard)]
-        stops = [match for match in found if match not in negated]
+        if any(match.phrase in answers and match.cost <= OTHER_TONE for match in found):
+            found = [match for match in found if match.phrase not in answers and match.cost == 0]
+            if not found:
+                return Intent(Command.NO, None, is_woken, text)
+        negated = [match for match in found if self._stops.negation(match, heard) is Negation.SURE]
+        stops = [match for match in found if not any(map(match.overlaps, negated))]
 
         if clauses := [match for match in stops if self._stops.is_clause(match, heard)]:
-            # 听 is not 停, though it is too close to send to the model.
-            is_stop = stop is not None or any(self._is_spelled(match, heard) for match in clauses)
+            is_stop = stop is not None or any(self._is_certain(match, heard) for match in clauses)
             rest = _from(text, heard[max(match.end for match in clauses) - 1].end)
             request = self._if_asks(rest) if is_invited or (is_busy and is_stop) else None
-            return Intent(Command.STOP if is_stop else None, request, is_woken)
+            # 听 is not 停, though it is too close to let pass, or to send to the model.
+            return Intent(Command.STOP if is_stop else Command.MAYBE_STOP, request, is_woken)
+        if any(self._stops.negation(match, heard) is Negation.DOUBTFUL for match in stops) and not is_invited:
+            return Intent(Command.MAYBE_STOP)
         is_part_of_request = is_woken or any(match.cost <= SLURRED for match in stops)
         if stop and (stop.stands_alone or not is_part_of_request):
             # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
@@ -106,6 +124,9 @@ class Router:
         commands, length = self._leading_commands(heard, negated)
         command = min(commands, key=lambda kind: kind.value, default=None)
         if length == len(heard):
+            if commands.count(Command.NO) > 1 and not answers:
+                # 不不不, with no question to say no to.
+                command = Command.MAYBE_STOP
             return Intent(command, None, is_woken, text)
         # Speech may have lost the comma of 等一下，我想想. What was typed without one, such as 暂停缴费, is no pause.
         if command is Command.PAUSE and (heard[length].opens_clause or not is_typed):
@@ -130,28 +151,20 @@ class Router:
 
     def _find_wake_end(self, text: str) -> int | None:
         heard = units(text)
-        found = (
-            match
-            for phrase in self._wake_phrases
-            for match in matches(phrase, heard, _WAKE_SLACK * len(units(phrase)) + 0.15)
-        )
+        found = (match for phrase in self._wake_phrases for match in matches(phrase, heard, _WAKE_SLACK))
         return max((heard[match.end - 1].end for match in found), default=None)
 
-    def _is_spelled(self, match: Match, heard: Sequence[Unit]) -> bool:
-        return match.cost == 0 or (
-            syllables(match.phrase) > 1
-            and match.phrase not in self._words.lookalikes
-            and len(heard) == match.end - match.start
-        )
+    def _is_certain(self, match: Match, heard: Sequence[Unit]) -> bool:
+        return match.cost == 0 and self._stops.negation(match, heard) is Negation.NONE
 
-    def _leading_commands(self, heard: Sequence[Unit], negated: list[Match]) -> tuple[set[Command], int]:
+    def _leading_commands(self, heard: Sequence[Unit], negated: list[Match]) -> tuple[list[Command], int]:
         """Reads commands and fillers from the start. Returns the commands, and how many units it read."""
-        commands: set[Command] = set()
+        commands: list[Command] = []
         at = 0
         while at < len(heard):
             negated_stop = next((match for match in negated if 0 < match.start - at <= 2), None)
             if negated_stop and self._is_negation(heard[at:]):
-                commands.add(Command.RESUME)
+                commands.append(Command.RESUME)
                 at = negated_stop.end
                 continue
             # As written first: 都可以 is a near miss of 不可以.
@@ -160,7 +173,7 @@ class Router:
                 break
             phrase, command = known
             if command:
-                commands.add(command)
+                commands.append(command)
             at += len(units(phrase))
         return commands, at
 

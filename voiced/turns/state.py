@@ -192,6 +192,7 @@ class TurnState:
         return Expectation(
             can_stop=self.is_busy or bool(self.guesses_in(self.latest_utterance)),
             is_invited=self.is_invited(self.latest_utterance) and not self.has_confirmed_task,
+            has_asker=any(task.is_spoken for task in self.tasks),
         )
 
     def at_onset(self, utterance: int) -> AtOnset:

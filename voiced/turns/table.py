@@ -66,6 +66,10 @@ def agrees_to_stop(state: TurnState, remark: Remark) -> bool:
     return remark.intent.command in APPROVALS and (is_typed(state, remark) or _began_at_question(state, remark))
 
 
+def shouts_again(state: TurnState, remark: Remark) -> bool:
+    return remark.is_users and _began_at_question(state, remark)
+
+
 def declines_to_stop(state: TurnState, remark: Remark) -> bool:
     return remark.intent.command not in APPROVALS and (is_typed(state, remark) or _began_after_question(state, remark))
 
@@ -219,6 +223,7 @@ _REPLIES = {Meaning.ANSWER, Meaning.RESUME}
 # fmt: off
 TABLE = (
     Row({Meaning.STOP},       _ANY_PHASE,                   always,            stop),
+    Row({Meaning.MAYBE_STOP}, {Phase.UNSURE},               shouts_again,      stop_as_agreed),
     Row({Meaning.MAYBE_STOP}, _TASK,                        always,            ask_whether_to_stop),
     Row({Meaning.PAUSE},      _TASK,                        always,            pause),
     Row({Meaning.PAUSE},      _NO_TASK,                     is_typed,          say_nothing_runs),

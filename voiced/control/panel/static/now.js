@@ -7,7 +7,7 @@ const SOURCES_SHOWN = 5;
 export function drawBrake(status, hearing) {
   const state = status?.state ?? "gone";
   $("state").className = state;
-  redraw($("state"), state, t);
+  redraw($("state"), status?.held_by_talk ? "heldByTalk" : state, t);
   $("level").firstChild.style.width = percent(status ? 1 + (hearing.level_db ?? -Infinity) / METER_RANGE_DB : 0);
   redraw($("partial"), status ? hearing.partial || t(`microphone_${status.microphone}`) : "—", String);
   redraw($("mute"), status?.microphone === "muted" ? "unmute" : "mute", t);

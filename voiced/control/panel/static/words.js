@@ -31,6 +31,7 @@ const WORDS = {
   gone: ["未连接", "Offline"],
   running: ["进行中", "Running"],
   held: ["有人说话", "Held"],
+  heldByTalk: ["可能是你在说话", "Held: may be you"],
   paused: ["已暂停", "Paused"],
   waiting: ["等待中", "Waiting"],
   done: ["已完成", "Done"],
