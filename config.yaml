@@ -11,7 +11,8 @@ wake:
 
 stop:
   # Matched by sound, and never need the wake phrase. Your own need no training; 3 or 4 syllables work best.
-  # zh: [刹车, 先别查了, 别查了, 停一下, 停止, 取消, 不用继续了], and 停 on its own; en: [stop, cancel, never mind]
+  # zh: [刹车, 先别查了, 别查了, 停一下, 停止, 取消, 不用继续了]; en: [stop, cancel, never mind]
+  # With all of those come the other usual ways to say stop, such as 停, 别说了, 闭嘴 and "shut up".
   phrases: null
 
 stt:

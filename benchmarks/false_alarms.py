@@ -65,9 +65,9 @@ async def play(data, number):
 
 
 def main():
-    data, _ = options(__doc__)
+    data, args = options(__doc__, renditions=len(RENDITIONS))
     with ProcessPoolExecutor() as pool:
-        total = sum(pool.map(functools.partial(anyio.run, play, data), range(len(RENDITIONS))), Counter())
+        total = sum(pool.map(functools.partial(anyio.run, play, data), range(args.renditions)), Counter())
     hours = total["seconds"] / 3600
     print(
         f"{hours:.2f} h:",

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.data import at_level, options
 from benchmarks.running import spread
-from tests.stage import live
+from tests.stage import live, sound
 from tests.world import GUIDE, World
 from voiced.audio.samples import RATE_HZ
 from voiced.conversation.askers import TerminalAsker
@@ -43,8 +43,8 @@ async def calm_down(stage):
 
 async def closing(data, world):
     """Clips that are one stop phrase, so that its end is known: alone, and with other words straight after it."""
-    phrases = [clip for clip in data.clips("clips", "stop") + data.clips("corpus", "stop") if "，" not in clip.text]
-    tails = {clip.speaker: clip.samples for clip in data.clips("corpus", "other") if clip.text.startswith("今天")}
+    phrases = [clip for clip in data.clips("clips", "stop", split="all") if "，" not in clip.text]
+    tails = {clip.speaker: clip.samples for clip in data.clips("clips", "other", split="all") if "日期" in clip.text}
     sentences = [(clip, tails[clip.speaker]) for clip in phrases[::2] if clip.speaker in tails]
     async with live(world) as stage:
         for name, trials in (("alone", [(clip, []) for clip in phrases]), ("mid-speech", sentences)):
@@ -133,10 +133,28 @@ async def talking(data, world):
         print(f"questions over talk answered: {answered} of {len(questions)}; the model got", world.questions[before:])
 
 
+async def asker_talks_on(data, world):
+    """The asker goes on talking for 10 s while pages are fetched, and then says stop."""
+    sites = [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0.2}]
+    async with live(world, sites=sites, budget={"max_rounds": 200, "max_pages": 200}) as stage:
+        for number in range(5):
+            world.script.clear()
+            world.script += [world.fetches(f"/guide?{number}.{page}") for page in range(100)]
+            asked = len(world.paths)
+            stage.microphone.say(at_level(sound("zh_question"), USER_LEVEL))
+            await world.until(lambda asked=asked: len(world.paths) > asked + 10)
+            talk = data.talk(USER_LEVEL)[number * 10 * RATE_HZ :][: 10 * RATE_HZ]
+            stage.microphone.say(np.concatenate([talk, at_level(sound("zh_dont_look"), USER_LEVEL)]))
+            onset = time.monotonic()
+            await stage.daemon.played_out(stage.microphone)
+            last_ms = 1000 * (world.requests[-1].at - onset)
+            print(f"the last request left {last_ms:.0f} ms after the talk began; {stage.tasks.last_ended.status}")
+
+
 def main():
     data, args = options(__doc__, only="")
     with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
-        for benchmark in (closing, holding, talking):
+        for benchmark in (closing, holding, talking, asker_talks_on):
             if args.only in benchmark.__name__:
                 with World().running() as world:
                     anyio.run(benchmark, data, world)

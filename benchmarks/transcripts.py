@@ -39,9 +39,10 @@ def main():
     print(f"character errors in {len(clips)} sentences: {error_percent(clips, transcriber.transcribe_recording):.1f}%")
     print(f"faster-whisper on 30 s windows: {error_percent(clips, functools.partial(on_full_window, whole)):.1f}%")
     for condition in ("clean", "noise", "room"):
-        wakes = [data.spoil(clip, condition) for clip in data.clips("corpus", "wake")]
-        woken = sum(router.is_woken(transcriber.transcribe_recording(samples)) for samples in wakes)
-        print(f"wake phrase, {condition}: {woken} of {len(wakes)}")
+        for kind in ("wake", "near_wake"):
+            said = [data.spoil(clip, condition) for clip in data.clips("corpus", kind)]
+            woken = sum(router.is_woken(transcriber.transcribe_recording(samples)) for samples in said)
+            print(f"{kind}, {condition}: {woken} of {len(said)} were taken for the wake phrase")
 
 
 if __name__ == "__main__":

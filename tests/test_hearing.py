@@ -3,18 +3,21 @@
 import functools
 import gc
 import tracemalloc
+import wave
 
 import anyio
 import numpy as np
 import pytest
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.stage import sound
-from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames
+from voiced.audio.files import read_audio
+from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames, to_pcm16
 from voiced.config import Config
 from voiced.config_file import parse_config
-from voiced.events import Cleared, Heard, Onset
+from voiced.events import Cleared, Expectation, Heard, Onset
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.recognition import Recognition
@@ -24,6 +27,7 @@ from voiced.hearing.spotter import Judgement, Verdict
 
 pytestmark = pytest.mark.anyio
 QUIET = silence(FRAME_S)
+SHOUTS = ["zh_stutter", "zh_halt_thrice", "zh_say_no_more", "zh_forget_it", "en_shut_up"]
 
 
 def in_room(*parts):
@@ -80,7 +84,7 @@ async def spot(name, **changes):
 
 
 @pytest.mark.parametrize("profile", ["laptop", "pi"])
-@pytest.mark.parametrize("name", ["zh_brake", "zh_dont_look", "zh_cancel", "zh_brake_thrice", "en_stop"])
+@pytest.mark.parametrize("name", ["zh_brake", "zh_dont_look", "zh_cancel", "zh_brake_thrice", "en_stop", *SHOUTS])
 async def test_a_stop_phrase_stops_once(name, profile):
     assert len((await spot(name, profile=profile)).stops) == 1
 
@@ -98,7 +102,8 @@ async def test_the_stop_comes_before_the_sentence_ends(name):
 
 @pytest.mark.parametrize(
     "name",
-    "zh_filler zh_dont_stop zh_listen_to_news zh_estate zh_parking zh_wait zh_follow_up en_other en_dont_stop".split(),
+    "zh_filler zh_dont_stop zh_listen_to_news zh_estate zh_parking zh_wait zh_follow_up zh_wake".split()
+    + ["en_other", "en_dont_stop"],
 )
 async def test_other_speech_is_cleared(name):
     assert await spot(name) == Verdicts()
@@ -254,3 +259,50 @@ async def test_memory_levels_off_under_endless_talk():
             sizes.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
     assert sizes[2] - sizes[1] < talk.nbytes / 10
+
+
+@pytest.mark.parametrize("fault", ["offset", "hum", "headset", "opposite phase"])
+async def test_a_poor_microphone_still_hears_a_stop(fault, tmp_path):
+    samples = in_room(silence(1.5), 0.1 * sound("zh_dont_look"))
+    if fault == "offset":
+        samples += 0.03
+    elif fault == "hum":
+        samples += 0.05 * np.sin(2 * np.pi * 50 * np.arange(len(samples)) / RATE_HZ)
+    elif fault == "headset":
+        samples = soxr.resample(soxr.resample(samples, RATE_HZ, 8000), 8000, RATE_HZ)
+    else:
+        with wave.open(str(tmp_path / "stereo.wav"), "wb") as file:
+            file.setparams((2, 2, RATE_HZ, 0, "NONE", ""))
+            file.writeframes(to_pcm16(np.stack([samples, -samples], axis=1)))
+        samples = read_audio(tmp_path / "stereo.wav")
+    assert len((await spot_recording(load_spotter(Config()), samples)).stops) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "gap_s", "questions"), [("zh_parcel", 0.5, 1), ("zh_parcel", 2, 1), ("zh_parcel", 7, 0), ("zh_yes", 2, 0)]
+)
+async def test_a_short_word_that_is_soon_said_again_is_asked_about(name, gap_s, questions):
+    verdicts = await spot_recording(load_spotter(Config()), in_room(sound(name), silence(gap_s), sound(name)))
+    assert (verdicts.stops, len(verdicts.unsure)) == ([], questions)
+
+
+@pytest.mark.parametrize(("gain", "is_background"), [(1, False), (0.7, False), (0.25, True)])
+async def test_talk_becomes_background_only_if_it_is_clearly_quieter_than_the_asker(gain, is_background):
+    def note(event):
+        notes.note(event)
+        if isinstance(event, Heard) and event.utterance == 1:
+            listener.claim(1, is_request=True)
+            listener.expect(Expectation(can_stop=True, has_asker=True))
+
+    notes, talk = Notes(), sound("zh_talk")
+    async with anyio.create_task_group() as group:
+        listener = Listener(group, Tally(), None, note)
+        for frame in to_frames(in_room(talk[: 3 * RATE_HZ], silence(1.5), gain * np.tile(talk, 3))):
+            listener.hear(frame, QUIET)
+            await listener.caught_up()
+            notes.held.append((notes.is_held, listener.holds_for_talk))
+    assert set(notes.held[1400:-100]) == {(not is_background, not is_background)}
+
+
+def test_the_wake_phrase_is_not_invented():
+    assert "助手" not in load_transcriber(Config()).transcribe(in_room(sound("zh_near_wake")))

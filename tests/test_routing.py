@@ -124,3 +124,38 @@ def test_a_phrase_at_the_start_is_a_match_there(text, phrase, slack):
     for heard in (units(text), units(phrase[::-1] + text), units(phrase.replace("刹", "沙") + text)):
         spans = [(match.start, match.end) for match in matches(phrase, heard[: len(phrase)], slack)]
         assert starts_with(heard, phrase, slack) == ((0, len(phrase)) in spans)
+
+
+@pytest.mark.parametrize(
+    ("command", "texts"),
+    [
+        (Command.STOP, "别别别查了|别别查了|别别别，停一下|别别别停一下|停停停|赶紧停|快停下来|不不不停|不要不要取消"),
+        (Command.STOP, "别说了|别念了|别找了|不查了|不要再查了|够了|闭嘴|你给我闭嘴|打住|住手|算了|算了吧，我自己来"),
+        (Command.STOP, "Shut up!|That's enough.|Be quiet, please.|Oh, forget it.|don't don't stop it"),
+        (Command.MAYBE_STOP, "不不不|别别别|不停|听一下|No, no, no!"),
+        (Command.RESUME, "不要停|别停|不要停止|不，不要停|Don't stop, don't stop."),
+        (None, "千万别停止|雨停了|时间不够了|我算了一下|你好助手|你好，助手|助手在哪里|不用算了|这里很安静"),
+        (None, "Is that enough milk?|Don't forget it.|It is quiet in here."),
+    ],
+)
+def test_the_ways_in_which_people_stop_and_do_not(command, texts):
+    def routed(text):
+        return (EN if text.isascii() else ZH).route(text, is_open=False, is_busy=True).command
+
+    assert [text for text in texts.split("|") if routed(text) is not command] == []
+
+
+@given(
+    st.sampled_from(["别", "不", "不要"]),
+    st.integers(2, 4),
+    st.sampled_from(["", "，"]),
+    st.sampled_from(["停", "停一下", "停止", "取消", "刹车", "别查了", "停下来"]),
+)
+def test_a_stuttered_negation_before_a_stop_never_resumes(negation, times, comma, stop):
+    command = ZH.route(negation * times + comma + stop, is_open=False, is_busy=True).command
+    assert command in (Command.STOP, Command.MAYBE_STOP)
+
+
+@pytest.mark.parametrize("text", ["你好，住所在哪里", "你好，出售二手车吗"])
+def test_a_near_miss_is_not_the_wake_phrase(text):
+    assert ZH.route(text, is_open=False) == Intent()

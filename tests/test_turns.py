@@ -241,3 +241,15 @@ def test_the_diagram_in_the_docs_is_true():
         assert rig.state.phase.name == target.upper(), (source, label)
         ways.setdefault(target, way)
     assert {name.upper() for name in ways} == set(Phase.__members__)
+
+
+def test_a_second_doubtful_shout_at_the_stop_question_stops():
+    assert play([("say", "下车", None, "unsure"), ("say", "下车", None, "unsure")]).tasks == []
+
+
+def test_a_dismissal_is_an_answer_at_an_approval_and_a_stop_at_the_stop_question():
+    denied = play([("want_approval",), ("say", "算了")])
+    assert ([resolve.answer.name for resolve in denied.of(effects.Resolve)], len(denied.tasks)) == (["NO"], 1)
+    doubt = [("say", "听", None, "unsure"), ("put_question",)]
+    assert play([*doubt, ("say", "算了")]).tasks == []
+    assert play([*doubt, ("say", "不用了")]).state.phase is Phase.WORKING
