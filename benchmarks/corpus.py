@@ -1,6 +1,7 @@
 """Renders the synthetic speech that hearing is fitted and judged on: python -m benchmarks.corpus FOLDER.
 
-The `fit` and `test` splits share no voice, and their sentences were written apart. All are model-written.
+The weights are fitted on `fit`, the grammar and the thresholds are set on `tune`, and `test` is for judging.
+The sentences of each split were written apart, by a model. `fit` shares no voice with the others.
 """
 
 import csv
@@ -14,13 +15,23 @@ SENTENCES = Path(__file__).with_name("sentences")
 VOICES = {
     ("fit", "zh"): "zf_xiaoxiao zm_yunxi zm_yunyang zf_xiaoxiao+zm_yunxi zm_yunyang+zf_xiaoxiao zm_yunxi+zm_yunyang "
     "zf_xiaoxiao+zf_xiaoxiao+zf_xiaobei zm_yunyang+zm_yunyang+zf_xiaobei",
-    ("test", "zh"): "zf_xiaoyi zm_yunjian zm_yunxia zf_xiaoyi+zm_yunjian zm_yunxia+zm_yunjian "
+    ("tune", "zh"): "zf_xiaoyi zm_yunjian zm_yunxia zf_xiaoyi+zm_yunjian zm_yunxia+zm_yunjian "
     "zf_xiaoyi+zf_xiaoyi+zf_xiaoni",
     ("fit", "en"): "af_heart af_nicole af_sarah am_adam am_eric am_onyx bf_emma bm_george bm_lewis if_sara hm_omega",
-    ("test", "en"): "af_bella af_river am_michael am_puck bf_lily bm_daniel",
+    ("tune", "en"): "af_bella af_river am_michael am_puck bf_lily bm_daniel",
+    ("test", "zh"): "zf_xiaoyi+zm_yunxia zm_yunjian+zm_yunjian+zf_xiaoni zf_xiaoyi+zf_xiaoyi+jf_alpha "
+    "zm_yunjian+zm_yunjian+am_liam zm_yunxia+zm_yunxia+zf_xiaoni",
+    ("test", "en"): "af_jessica af_nova am_fenrir am_liam bf_alice bm_fable",
 }
 # How many voices say each sentence.
-TAKES = {("fit", "stop"): 2, ("fit", "other"): 2, ("fit", "wake"): 4, ("fit", "near_wake"): 3, ("test", "stop"): 2}
+TAKES = {
+    ("fit", "stop"): 2,
+    ("fit", "other"): 2,
+    ("fit", "wake"): 4,
+    ("fit", "near_wake"): 3,
+    ("tune", "stop"): 2,
+    ("test", "stop"): 2,
+}
 SPEEDS = (0.85, 1.2)
 
 

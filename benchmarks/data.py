@@ -96,7 +96,7 @@ class Data:
 def _half(row):
     """By speaker, so that the `test` half has voices that no threshold was set on."""
     if split := row.get("split"):
-        return "tune" if split == "fit" else split
+        return split
     return ("tune", "test")[hashlib.sha256((row["speaker"] or row["file"]).encode()).digest()[0] % 2]
 
 

@@ -102,8 +102,8 @@ async def test_the_stop_comes_before_the_sentence_ends(name):
 
 @pytest.mark.parametrize(
     "name",
-    "zh_filler zh_dont_stop zh_listen_to_news zh_estate zh_parking zh_wait zh_follow_up zh_wake".split()
-    + ["en_other", "en_dont_stop"],
+    "zh_filler zh_dont_stop zh_listen_to_news zh_estate zh_parking zh_wait zh_follow_up zh_wake "
+    "en_other en_dont_stop".split(),
 )
 async def test_other_speech_is_cleared(name):
     assert await spot(name) == Verdicts()

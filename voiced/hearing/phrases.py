@@ -7,6 +7,7 @@ from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, 
 from voiced.language import Phrases, Words
 
 _WAKE_SLACK = 0.5
+_LONGEST_CRY = 2
 
 
 class Negation(Enum):
@@ -68,7 +69,7 @@ class StopPhrases:
 
     def is_last(self, match: Match, heard: Sequence[Unit]) -> bool:
         """Whether only its own stutter or a particle comes after it."""
-        return self._padded_end(match, heard, self._words.trailers) == len(heard)
+        return self._padded_end(match, heard, self._words.fillers + self._words.trailers) == len(heard)
 
     def begins_clause(self, rest: Sequence[Unit]) -> bool:
         openers = self._words.clause_openers + self.listed
@@ -77,12 +78,16 @@ class StopPhrases:
     def is_alone(self, match: Match, heard: Sequence[Unit]) -> bool:
         """Stricter than `is_clause`: it tells 赶紧停 and 算了吧 from 雨停了 and 我算了一下."""
         words = self._words
-        start = self._padded_start(match, heard, words.lead_ins + words.negations + words.weak_negations)
-        end = self._padded_end(match, heard, words.trailers)
-        if not heard[start].opens_clause:
+        urging = words.lead_ins + words.negations + words.weak_negations
+        start = self._padded_start(match, heard, urging)
+        # What is said twice running is a shout, whatever Whisper made of the cry before it.
+        is_doubled = starts_with(heard[match.end :], match.phrase, OTHER_TONE)
+        if not heard[start].opens_clause and not (is_doubled and start <= _LONGEST_CRY):
             return False
+        end = self._padded_end(match, heard, words.trailers + words.lead_ins + words.negations)
         if end == len(heard) or heard[end].opens_clause:
             return True
+        end = self._padded_end(match, heard, words.trailers)
         if syllables(match.phrase) == 1:
             return False
         # By spelling, since the 再 of a new clause sounds like the 在 of 助手在哪里.

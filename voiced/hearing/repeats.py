@@ -1,5 +1,6 @@
 """Notices a second shout. Someone who was not obeyed says it again, whatever the recogniser made of their word."""
 
+import itertools
 from dataclasses import fields
 
 from voiced.hearing.phrases import syllables
@@ -7,7 +8,7 @@ from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, closest, starts_with, 
 from voiced.language import Phrases, Words
 
 WITHIN_FRAMES = 500
-_LONGEST_SHOUT = 5  # syllables
+_LONGEST_SHOUT = 6  # syllables
 _HARMLESS = "fillers yes once whole_task always later keep pause resume repeat progress louder quieter slower faster"
 
 
@@ -29,7 +30,7 @@ class Repeats:
         self._last = text if is_shout else ""
         self._last_start = start
         self._last_end = end
-        return is_shout and bool(earlier) and _sound_alike(earlier, text)
+        return is_shout and (_stutters(text) or (bool(earlier) and _sound_alike(earlier, text)))
 
     def _is_harmless(self, text: str) -> bool:
         rest = units(text)
@@ -41,6 +42,11 @@ class Repeats:
                 return False
             rest = rest[len(units(phrase)) :]
         return True
+
+
+def _stutters(text: str) -> bool:
+    """Such as 爱情情情, for 哎停停停."""
+    return any(len(list(run)) > 2 for _, run in itertools.groupby(unit.text for unit in units(text)))
 
 
 def _sound_alike(one: str, other: str) -> bool:

@@ -25,7 +25,8 @@ _ECHO_PRE_ROLL = 40  # under echo, a first syllable may not stand out at all
 _END_GRACE = 20
 _PROOF = 35  # a sound that Silero has not called speech by then is noise
 _NOISE_END = 15
-_SHORTEST_SPEECH = 10
+_SHORTEST_SPEECH = 7
+_SHORTEST_SPEECH_OVER_TALK = 5
 _WARY = 300
 _OVERLAP = 150  # talk that is cut at MAX_LENGTH goes on with this much repeated, so that no phrase is split
 _LOOK_BACK = 100  # over talk, the wake phrase may begin well before a syllable stands out
@@ -228,7 +229,7 @@ class Segmenter:
             _note_voiced_frame(utterance, level)
         if self._silero.probability > _SPEECH:
             self._silero_agreed = True
-        shortest = _SHORTEST_SPEECH // 2 if utterance.stands_over_talk else _SHORTEST_SPEECH
+        shortest = _SHORTEST_SPEECH_OVER_TALK if utterance.stands_over_talk else _SHORTEST_SPEECH
         utterance.is_speech = self._silero_agreed and utterance.voiced_frames >= shortest
         if not utterance.is_speech:
             self._end_if_noise(utterance)

@@ -13,15 +13,15 @@ from ctranslate2 import StorageView
 from voiced.audio.samples import FRAME_S, RATE_HZ, Samples
 from voiced.hearing.phrases import Negation, StopPhrases, syllables
 from voiced.hearing.scoring import Place, Signals, chance, sound_signals
-from voiced.hearing.sounds import OTHER_TONE, SLURRED, Match, closest, starts_with, units, without_repeats
+from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, closest, starts_with, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.language import Words
 
-STOP_CHANCE = 0.45
+STOP_CHANCE = 0.55
 UNSURE_CHANCE = 0.2
 
 _SLACK = 0.3  # for each syllable after the first
-_LEAST_SLACK = 0.5
+_LEAST_SLACK = 0.6
 _LONG_PHRASE = 4  # words or characters; nothing that follows one so long can make it another word
 _LONGEST_SHOUT_S = 2.2
 _MASKED_SLACK = 0.8
@@ -116,7 +116,7 @@ class Spotter:
         settled: list[Match] = []
         least_slack = _MASKED_SLACK if window.starts_in_echo else _LEAST_SLACK
         for match in sorted(self._stops.find(units(text), _SLACK, least_slack), key=_distance):
-            if any(map(match.overlaps, settled)):
+            if any(match.overlaps(other) and not _is_fuller(match, other) for other in settled):
                 continue
             place = Place(text, match)
             is_ruled_out = self._is_ruled_out(window, place)
@@ -136,7 +136,7 @@ class Spotter:
         if sentence is None or sentence.match.cost > OTHER_TONE:
             return None
         match = closest(sentence.phrase, units(text))
-        if match is None or not 0 < match.cost < len(units(match.phrase)):
+        if match is None or not 0 < match.cost <= _hinted_slack(match.phrase):
             return None
         sound = Place(text, match)
         # A prompt may mend the spelling. It may not drop words, as it does in making 停 of 停车.
@@ -158,14 +158,20 @@ class Spotter:
         place = claim.sentence
         cost = claim.sound.match.cost
         is_short = len(units(place.phrase)) < _LONG_PHRASE
-        is_common = place.phrase in self._common
-        is_vague = cost > SLURRED and not is_common
-        if is_vague and not (window.ends_in_pause and self._stops.is_clause(place.match, place.heard)):
+        is_clause = self._stops.is_clause(place.match, place.heard)
+        is_vague = cost > SLURRED and place.phrase not in self._common
+        # English words sound alike more cheaply than Mandarin syllables do.
+        if is_vague and (place.phrase.isascii() or not (window.ends_in_pause and is_clause)):
+            return Verdict.CLEAR
+        # Running speech is full of near misses of two syllables: 曲线, 取下, 停滞.
+        if cost > 0 and not is_clause and (len(units(place.phrase)) <= 2 or place.phrase in self.words.intransitive):
             return Verdict.CLEAR
         if self._stops.needs_own_clause(place.phrase) and not self._stops.is_alone(place.match, place.heard):
             return Verdict.CLEAR
         # Whisper completes a word of which it has heard half, and the next word may change its sense.
         if is_short and not window.ends_in_pause and self._stops.is_last(place.match, place.heard):
+            return Verdict.CANDIDATE
+        if cost > HALF_WRONG and is_short and is_clause and not window.ends_in_pause:
             return Verdict.CANDIDATE
         if is_short and self._takes_object(place):
             # Only the tone tells 去小区 from 取消, so before an object a phrase must be spelled out.
@@ -198,6 +204,17 @@ class Spotter:
         has_ended = window.ends_in_pause or place.is_followed
         is_first = place.match.start <= 1 and not window.starts_mid_speech
         return is_first and has_ended and self._stops.is_clause(place.match, place.heard)
+
+
+def _hinted_slack(phrase: str) -> float:
+    """One syllable or word may be lost, but not the only one."""
+    size = len(units(phrase))
+    return 0.95 * size if size == 1 or phrase.isascii() else HALF_WRONG + _SLACK * size
+
+
+def _is_fuller(match: Match, other: Match) -> bool:
+    """不想听了 may be spelled 不想停了, in which 停 is negated."""
+    return match.cost <= OTHER_TONE and match.start < other.start and match.end >= other.end
 
 
 def _distance(match: Match) -> tuple[float, int, int]:

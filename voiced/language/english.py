@@ -9,13 +9,14 @@ ENGLISH = Language(
         stop_alone=listed("quit|abort|halt"),
         stop_everyday=listed(
             "shut {up|it}|{that's |that is |}enough|{be |}quiet|silence|hush|forget {it|that|about it}|"
-            "{drop|leave|skip} it|cut it out|knock it off|no more|no need|don't {bother|do that}|that'll do"
+            "{drop|leave|skip} it|turn {it|that} off|cut it out|"
+            "knock it off|no more|no need|don't {bother|do that}|that'll do"
         ),
         stop_hints=listed("shut up|that's enough|be quiet|forget it"),
         intransitive=(),
         declines=listed("no need"),
         refusals=listed("forget it|don't bother|don't do that|skip it|leave it"),
-        lead_ins=listed("oh|ah|ugh|hey|no|okay|ok|right|all right|alright|please|just|now|wait|you|will you|i said"),
+        lead_ins=listed("a|oh|ah|ugh|hey|no|okay|ok|right|all right|alright|please|just|now|wait|you|will you|i said"),
         trailers=listed("it|that|this|now|right now|please|already|thanks|thank you|okay|will you|for now|then"),
         pause=listed("wait|pause|hold on|hang on|wait a moment|wait a second|one moment"),
         resume=listed("continue|go on|resume|carry on|keep going"),
