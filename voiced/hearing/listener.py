@@ -121,6 +121,8 @@ class Listener:
 
     def _advance(self) -> None:
         self._recognitions = [recognition for recognition in self._recognitions if not recognition.was_noise]
+        for recognition in self._recognitions:
+            self._report_verdict(recognition)
         self._report_ended()
         if self._recognitions:
             self._let_talk_become_background(self._recognitions[-1])
@@ -131,6 +133,16 @@ class Listener:
         # Whoever holds the gate is served first.
         for recognition in sorted(self._recognitions, key=lambda recognition: recognition.utterance.is_talk):
             self._start_jobs(recognition)
+
+    def _report_verdict(self, recognition: Recognition) -> None:
+        recognition.settle()
+        if recognition.stop and not recognition.is_stop_reported:
+            recognition.is_stop_reported = True
+            self._report(recognition.stop)
+        utterance = recognition.utterance
+        if (recognition.stop or recognition.unsure) and utterance.is_talk and not utterance.has_ended:
+            # The verdict must not wait for the television to draw breath.
+            self._segmenter.end()
 
     def _report_ended(self) -> None:
         """In order, except that talk may come late."""
@@ -231,15 +243,8 @@ class Listener:
     async def _spot(self, recognition: Recognition, end: int) -> None:
         window = recognition.window(end, self._spotter.window_frames)
         judgement = await anyio.to_thread.run_sync(self._spotter.judge, window)
-        was_stopped = recognition.stop is not None
         recognition.note(self._with_doubt_of_a_repeat(judgement, recognition, end), end)
         self.partial = recognition.text or judgement.partial
-        if recognition.stop and not was_stopped:
-            self._report(recognition.stop)
-        utterance = recognition.utterance
-        if (recognition.stop or recognition.unsure) and utterance.is_talk and not utterance.has_ended:
-            # The verdict must not wait for the television to draw breath.
-            self._segmenter.end()
         self._passes -= 1
         self._after_job()
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from voiced.audio.samples import FRAME_S, Samples, to_pcm16
 from voiced.events import Heard, Spotted
-from voiced.hearing.segmenter import Utterance
+from voiced.hearing.segmenter import CLAUSE_GAP, END, Utterance
 from voiced.hearing.spotter import Judgement, Verdict, Window
 
 _LEAD = 35  # the first pass comes one hop after this much of a clause
@@ -28,6 +28,8 @@ class Recognition:
     unsure: Spotted | None = None
     text: str = ""
     transcribed_to: int = 0
+    is_stop_reported: bool = False
+    _awaiting_silence: list[tuple[Judgement, int]] = field(default_factory=list)
     drafted_to: int = 0
     is_draft_current: bool = False  # nothing has sounded since the last draft
 
@@ -39,7 +41,7 @@ class Recognition:
     @property
     def holds(self) -> bool:
         """Talk holds the gate only while it may hold a stop phrase."""
-        return self.candidate is not None or not self.utterance.is_talk
+        return self.candidate is not None or bool(self._awaiting_silence) or not self.utterance.is_talk
 
     @property
     def was_noise(self) -> bool:
@@ -48,7 +50,7 @@ class Recognition:
     @property
     def is_cleared_so_far(self) -> bool:
         is_up_to_date = len(self.utterance.frames) - self.spotted_to <= 2 * self.max_hop
-        return is_up_to_date and not (self.candidate or self.stop or self.unsure)
+        return is_up_to_date and not (self.candidate or self.stop or self.unsure or self._awaiting_silence)
 
     @property
     def has_new_draft(self) -> bool:
@@ -65,7 +67,7 @@ class Recognition:
     @property
     def is_spotted(self) -> bool:
         is_covered = self.utterance.is_paused and self.spotted_to >= self.utterance.pauses[-1]
-        return bool(self.stop) or (is_covered and not self.passes)
+        return bool(self.stop) or (is_covered and not self.passes and not self._awaiting_silence)
 
     @property
     def is_transcribed(self) -> bool:
@@ -112,6 +114,23 @@ class Recognition:
         if end > self.spotted_to:
             self.spotted_to = end
             self.candidate = judgement.phrase if judgement.verdict is Verdict.CANDIDATE else None
+        if judgement.needs_silence and judgement.verdict >= Verdict.UNSURE:
+            self._awaiting_silence.append((judgement, end))
+        else:
+            self._accept(judgement, end)
+
+    def settle(self) -> None:
+        """Accepts the rough matches that have turned out to end their clause, and drops those that have not."""
+        utterance = self.utterance
+        is_silent = utterance.has_ended or utterance.quiet_frames > CLAUSE_GAP
+        for judgement, end in tuple(self._awaiting_silence):
+            has_gone_on = utterance.voiced_to > end
+            if has_gone_on or is_silent:
+                self._awaiting_silence.remove((judgement, end))
+                if not has_gone_on or any(end <= start <= end + END for start in utterance.clause_starts[1:]):
+                    self._accept(judgement, end)
+
+    def _accept(self, judgement: Judgement, end: int) -> None:
         if self.stop or judgement.phrase is None or judgement.verdict < Verdict.UNSURE:
             return
         at_s = round((self.utterance.origin + end) * FRAME_S, 2)

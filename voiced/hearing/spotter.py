@@ -50,6 +50,7 @@ class Judgement:
     phrase: str | None
     partial: str
     stands_alone: bool = False
+    needs_silence: bool = False  # a rough match at a pause, which is only a word of a sentence if the speaker goes on
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Proposal:
     highest: Verdict  # that its grammar allows
     may_ask: bool  # a near miss in the middle of a sentence is not worth a question
     stands_alone: bool
+    is_last: bool
 
 
 class _Claim(NamedTuple):
@@ -86,7 +88,8 @@ class Spotter:
         for proposal in proposals:
             verdict = _verdict(proposal, window)
             if verdict > best.verdict:
-                best = Judgement(verdict, proposal.phrase, partial, proposal.stands_alone)
+                needs_silence = window.ends_in_pause and proposal.signals["cost"] > HALF_WRONG and proposal.is_last
+                best = Judgement(verdict, proposal.phrase, partial, proposal.stands_alone, needs_silence)
         return best
 
     def propose(self, window: Window) -> tuple[str, list[Proposal]]:
@@ -106,8 +109,9 @@ class Spotter:
             if highest > Verdict.CLEAR:
                 signals = sound_signals(self._whisper, encoded, reading, claim.sound) | self._signals(window, claim)
                 may_ask = bool(signals["is_exact"] or signals["is_clause"])
+                is_last = not claim.sentence.is_followed
                 stands_alone = self._is_alone(window, claim.sentence)
-                proposals.append(Proposal(claim.sound.phrase, signals, highest, may_ask, stands_alone))
+                proposals.append(Proposal(claim.sound.phrase, signals, highest, may_ask, stands_alone, is_last))
         return text, proposals
 
     def _places(self, window: Window, text: str) -> list[Place]:
