@@ -83,6 +83,7 @@ class Transcriber:
         heard = units(text)
         least_fits = dict.fromkeys(self._terms, _TERM_FIT) | dict.fromkeys(near_terms(text), _GARBLED_FIT)
         found = [match for term in least_fits for match in matches(term, heard, _TERM_SLACK * syllables(term))]
+        found += [match for phrase in self._wake_phrases for match in matches(phrase, heard, 0)]
         chosen: list[Match] = []
         checks = 0
         for match in sorted(found, key=lambda match: (match.cost / syllables(match.phrase), match.start - match.end)):

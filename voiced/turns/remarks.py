@@ -48,7 +48,9 @@ class Remark:
 
 def typed_remark(state: TurnState, typed: Typed) -> Remark:
     """All that is typed is meant for voiced."""
-    answers = _answers(state, is_approval=not state.stop_question) if state.floor or state.cards_waiting else ()
+    is_asked = state.floor is not None or state.cards_waiting > 0
+    # With nothing to stop, 不用了 can only reply to the last answer.
+    answers = _answers(state, is_approval=not state.stop_question) if is_asked or not state.is_busy else ()
     intent = state.settings.router.route(typed.text, is_open=True, is_typed=True, answers=answers)
     # Nothing that is typed was misheard.
     if intent.command is Command.MAYBE_STOP:
