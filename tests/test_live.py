@@ -65,6 +65,9 @@ async def test_english_answer_and_stop(world):
     assert audit("end")[-1]["status"] == "stopped"
 
 
+KEY_WORDS = {"question": "灵活就业", "table": "表格", "names": "名单"}
+
+
 def rounds_so_far(messages):
     return [message["role"] for message in reversed(messages)].index("user") // 2
 
@@ -79,6 +82,7 @@ async def test_the_guide_the_policy_table_and_the_name_list_by_voice_on_the_demo
             lambda: stage.microphone.is_over and any(task.output.delivered for task in tasks.live)
         )
         (task,) = tasks.live
+        expect_heard(KEY_WORDS[recording] in task.turn.question, task.turn.question)
         stage.core.stop(Stop("shutdown"))
         return task.output.answer + str(world.chats[-1:]), [
             len(path.read_text("utf-8").splitlines()) for path in task.turn.files

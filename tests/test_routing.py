@@ -159,3 +159,10 @@ def test_a_stuttered_negation_before_a_stop_never_resumes(negation, times, comma
 @pytest.mark.parametrize("text", ["你好，住所在哪里", "你好，出售二手车吗"])
 def test_a_near_miss_is_not_the_wake_phrase(text):
     assert ZH.route(text, is_open=False) == Intent()
+
+
+def test_every_stop_of_three_syllables_or_more_ends_a_question_that_it_runs_into():
+    words = Config().locale.words
+    for phrase in (phrase for phrase in words.stop + words.stop_forms if len(phrase) > 2):
+        intent = ZH.route(f"你好助手，居住证怎么办理{phrase}", is_open=False, stop=Spotted(1, phrase, 0))
+        assert intent == Intent(Command.STOP, is_woken=True), phrase

@@ -37,7 +37,7 @@ def decode(file: BinaryIO) -> Samples:
     with av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
         if not container.streams.audio:
             raise ValueError("it has no sound track")
-        channels = min(container.streams.audio[0].channels, 2) or 1
+        channels = min(container.streams.audio[0].codec_context.layout.nb_channels, 2) or 1
         resampler = av.AudioResampler("s16", "stereo" if channels == 2 else "mono", RATE_HZ)
         for frame in itertools.chain(container.decode(audio=0), [None]):
             for piece in resampler.resample(frame):

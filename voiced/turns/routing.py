@@ -105,7 +105,8 @@ class Router:
             if not found:
                 return Intent(Command.NO, None, is_woken, text)
         negated = [match for match in found if self._stops.negation(match, heard) is Negation.SURE]
-        stops = [match for match in found if not any(map(match.overlaps, negated))]
+        stops = [match for match in found if not any(_undoes(other, match) for other in negated)]
+        negated = [match for match in negated if match.cost <= SLURRED]
 
         if clauses := [match for match in stops if self._stops.is_clause(match, heard)]:
             is_stop = stop is not None or any(self._is_certain(match, heard) for match in clauses)
@@ -200,6 +201,11 @@ class Router:
             return None
         cues = (matches(cue, heard, 0) for cue in self._words.request_cues)
         return text if any(cues) else None
+
+
+def _undoes(negated: Match, match: Match) -> bool:
+    """The 别 of 别查了 may seem to negate some near miss within it, which must not count against the whole."""
+    return negated == match or (negated.overlaps(match) and negated.cost < match.cost)
 
 
 def _after_garbled(phrase: str, text: str) -> str:
