@@ -7,7 +7,8 @@ from voiced.audio.samples import RATE_HZ, Samples
 _CUTOFF_HZ = 120
 _ORDER = 6
 _TAPS = 640
-_POLARITY_MEMORY = 0.98  # for each block
+_CHECK_EVERY = 5  # blocks
+_POLARITY_MEMORY = 0.98  # for each check
 _OPPOSED = -0.3  # a correlation
 
 
@@ -40,13 +41,21 @@ class Downmix:
 
     def __init__(self) -> None:
         self._covariance = np.zeros((2, 2))
+        self._weights = np.array([0.5, 0.5], np.float32)
+        self._blocks = 0
 
     def mix(self, block: Samples) -> Samples:
         """`block` has a column for each channel."""
         if block.shape[1] == 1:
             return block[:, 0]
+        # Wiring does not change, and this runs on every block of an idle microphone.
+        if self._blocks % _CHECK_EVERY == 0:
+            self._check_polarity(block)
+        self._blocks += 1
+        return block @ self._weights
+
+    def _check_polarity(self, block: Samples) -> None:
         varying = block - block.mean(axis=0)
         self._covariance = _POLARITY_MEMORY * self._covariance + varying.T @ varying
         (left, shared), (_, right) = self._covariance
-        second = -0.5 if shared < _OPPOSED * np.sqrt(left * right) else 0.5
-        return block @ np.array([0.5, second], np.float32)
+        self._weights[1] = -0.5 if shared < _OPPOSED * np.sqrt(left * right) else 0.5

@@ -19,6 +19,7 @@ class Repeats:
         harmless = [*wake_phrases, *words.backchannels, *(phrase for kind in kinds for phrase in getattr(words, kind))]
         go_on = [f"{negation} {stop}" for negation in words.negations for stop in (*words.stop, *words.stop_alone[:1])]
         self._harmless = sorted([*harmless, *go_on], key=lambda phrase: -len(units(phrase)))
+        self._cries = [cry for cry in (*words.stop_alone, *words.negations, *words.weak_negations) if len(cry) == 1]
         self._last = ""
         self._last_start = 0
         self._last_end = 0
@@ -30,7 +31,12 @@ class Repeats:
         self._last = text if is_shout else ""
         self._last_start = start
         self._last_end = end
-        return is_shout and (_stutters(text) or (bool(earlier) and _sound_alike(earlier, text)))
+        return is_shout and (self._stutters(text) or (bool(earlier) and _sound_alike(earlier, text)))
+
+    def _stutters(self, text: str) -> bool:
+        """Such as 爱情情情, for 哎停停停. Whisper also repeats syllables of its own, which sound like no stop."""
+        runs = (list(run) for _, run in itertools.groupby(units(text), key=lambda unit: unit.text))
+        return any(len(run) > 2 and starts_with(run, cry, HALF_WRONG) for run in runs for cry in self._cries)
 
     def _is_harmless(self, text: str) -> bool:
         rest = units(text)
@@ -42,11 +48,6 @@ class Repeats:
                 return False
             rest = rest[len(units(phrase)) :]
         return True
-
-
-def _stutters(text: str) -> bool:
-    """Such as 爱情情情, for 哎停停停."""
-    return any(len(list(run)) > 2 for _, run in itertools.groupby(unit.text for unit in units(text)))
 
 
 def _sound_alike(one: str, other: str) -> bool:
