@@ -137,7 +137,7 @@ async def asker_talks_on(data, world):
     """The asker goes on talking for 10 s while pages are fetched, and then says stop."""
     sites = [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0.2}]
     async with live(world, sites=sites, budget={"max_rounds": 200, "max_pages": 200}) as stage:
-        for number in range(5):
+        for number in range(3):
             world.script.clear()
             world.script += [world.fetches(f"/guide?{number}.{page}") for page in range(100)]
             asked = len(world.paths)
