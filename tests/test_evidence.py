@@ -12,6 +12,7 @@ from voiced.evidence.purpose import Purpose, leans_on, purpose_of
 from voiced.evidence.question import parse_question
 from voiced.evidence.titles import short_title
 from voiced.evidence.weighing import weigh
+from voiced.lexicon import homophones
 from voiced.lexicon.homophones import near_terms, page_spelling, respelled, sound_of, term_spelling
 from voiced.lexicon.terms import lexicon
 from voiced.reading.document import Document
@@ -225,3 +226,7 @@ def test_an_article_beside_a_box_that_is_built_like_it_is_not_a_list():
         f"<html><head><title>办法</title></head><body>{body}</body></html>".encode(), "text/html", "http://a/"
     )
     assert (document.items, "第59条" in document.text) == ([], True)
+
+
+def test_a_term_does_not_take_half_of_a_question_word():
+    assert homophones.respelled("改查一保怎么报销", homophones.term_spelling(None, ())) == "改查医保怎么报销"

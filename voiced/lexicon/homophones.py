@@ -154,6 +154,9 @@ def _reads_better(text: str, start: int, known: str) -> bool:
     heard = text[start:end]
     before = text[max(start - _REACH, 0) : start]
     after = text[end : end + _REACH]
+    # 一保怎么 is not 台胞证么: a term does not take half of a question word.
+    if after and heard[-1] != known[-1] and MANDARIN.question_word.fullmatch(heard[-1] + after[0]):
+        return False
     as_heard = words_of(before + heard + after)
     as_known = words_of(before + known + after)
     changed = {old for old, new in zip(heard, known, strict=True) if old != new}
