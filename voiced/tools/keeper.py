@@ -158,4 +158,5 @@ def _keep(grace_s: float, command: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_keep(float(sys.argv[1]), sys.argv[2:]))
+    # Python's own shutdown drops the handler for SIGTERM, and a late one would then replace the program's status.
+    os._exit(_keep(float(sys.argv[1]), sys.argv[2:]))
