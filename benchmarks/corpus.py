@@ -19,9 +19,9 @@ VOICES = {
     "zf_xiaoyi+zf_xiaoyi+zf_xiaoni",
     ("fit", "en"): "af_heart af_nicole af_sarah am_adam am_eric am_onyx bf_emma bm_george bm_lewis if_sara hm_omega",
     ("tune", "en"): "af_bella af_river am_michael am_puck bf_lily bm_daniel",
-    ("test", "zh"): "zf_xiaoyi+zm_yunxia zm_yunjian+zm_yunjian+zf_xiaoni zf_xiaoyi+zf_xiaoyi+jf_alpha "
-    "zm_yunjian+zm_yunjian+am_liam zm_yunxia+zm_yunxia+zf_xiaoni",
-    ("test", "en"): "af_jessica af_nova am_fenrir am_liam bf_alice bm_fable",
+    ("test", "zh"): "zf_xiaoyi+zf_xiaoyi+af_kore zm_yunjian+zm_yunjian+jm_kumo zm_yunxia+zm_yunxia+ef_dora "
+    "zf_xiaoyi+zm_yunjian+zm_yunxia zm_yunjian+zm_yunxia+zf_xiaoni",
+    ("test", "en"): "af_alloy af_aoede af_kore af_sky am_echo bf_isabella",
 }
 # How many voices say each sentence.
 TAKES = {

@@ -42,8 +42,6 @@ class Clip:
 
 @dataclass(frozen=True)
 class Data:
-    """Thresholds are set on the `tune` half. Reported figures come from the `test` half."""
-
     recorded: Path
     corpus: Path
     split: str
@@ -94,7 +92,7 @@ class Data:
 
 
 def _half(row):
-    """By speaker, so that the `test` half has voices that no threshold was set on."""
+    """The corpus names its splits. Other recordings are halved by speaker."""
     if split := row.get("split"):
         return split
     return ("tune", "test")[hashlib.sha256((row["speaker"] or row["file"]).encode()).digest()[0] % 2]

@@ -136,6 +136,8 @@ async def talking(data, world):
 async def asker_talks_on(data, world):
     """The asker goes on talking for 10 s while pages are fetched, and then says stop."""
     sites = [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0.2}]
+    talk = data.talk(USER_LEVEL)
+    stop = at_level(sound("zh_dont_look"), USER_LEVEL)
     async with live(world, sites=sites, budget={"max_rounds": 200, "max_pages": 200}) as stage:
         for number in range(3):
             world.script.clear()
@@ -143,8 +145,7 @@ async def asker_talks_on(data, world):
             asked = len(world.paths)
             stage.microphone.say(at_level(sound("zh_question"), USER_LEVEL))
             await world.until(lambda asked=asked: len(world.paths) > asked + 10)
-            talk = data.talk(USER_LEVEL)[number * 10 * RATE_HZ :][: 10 * RATE_HZ]
-            stage.microphone.say(np.concatenate([talk, at_level(sound("zh_dont_look"), USER_LEVEL)]))
+            stage.microphone.say(np.concatenate([talk[number * 10 * RATE_HZ :][: 10 * RATE_HZ], stop]))
             onset = time.monotonic()
             await stage.daemon.played_out(stage.microphone)
             last_ms = 1000 * (world.requests[-1].at - onset)

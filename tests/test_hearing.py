@@ -17,13 +17,14 @@ from voiced.audio.files import read_audio
 from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames, to_pcm16
 from voiced.config import Config
 from voiced.config_file import parse_config
-from voiced.events import Cleared, Expectation, Heard, Onset
+from voiced.events import Cleared, Expectation, Heard, Onset, Spotted
+from voiced.hearing.grammar import Verdict
 from voiced.hearing.listener import Listener
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.recognition import Recognition
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spot_files import Verdicts, spot_recording
-from voiced.hearing.spotter import Judgement, Verdict
+from voiced.hearing.spotter import Judgement
 
 pytestmark = pytest.mark.anyio
 QUIET = silence(FRAME_S)
@@ -115,6 +116,30 @@ async def test_a_users_own_phrase_replaces_the_defaults():
     assert not (await spot("zh_brake", **own)).stops
 
 
+@pytest.mark.parametrize("name", ["zh_leave_it_there", "en_heard_enough"])
+async def test_words_that_no_list_has_stop_unless_the_user_replaced_the_phrases(name):
+    assert len((await spot(name)).stops) == 1
+    assert await spot(name, stop={"phrases": ["芝麻关门", "pineapple"]}) == Verdicts()
+
+
+async def test_the_gate_stays_shut_until_the_second_look_has_stopped():
+    notes = await listen(in_room(sound("zh_leave_it_there")))
+    ((stopped_at, _),) = notes.of(Spotted)
+    assert all(notes.held[55:stopped_at])
+
+
+@pytest.mark.parametrize("name", ["zh_yes", "zh_no", "zh_resume", "zh_later", "zh_progress", "zh_refuse"])
+async def test_an_answer_or_a_command_is_not_taken_for_a_stop(name):
+    assert not (await spot(name)).stops
+
+
+async def test_a_soft_hiss_out_of_stillness_holds_at_once():
+    hiss = np.diff(noise(0.15, 0.002), n=3).astype(np.float32)
+    notes = await listen(in_room(silence(1.5), hiss, sound("zh_brake")), Tally())
+    assert not any(notes.held[100:200])
+    assert all(notes.held[202:240])
+
+
 async def test_the_hold_comes_within_five_frames_and_lasts_through_the_speech():
     notes = await listen(in_room(speech := sound("zh_estate")))
     assert not any(notes.held[:50])
@@ -174,6 +199,9 @@ class Tally:
         self.windows = [*self.windows[-50:], window]
         return Judgement(Verdict.CLEAR, None, "")
 
+    def judge_again(self, window, first):
+        return first
+
     def transcribe(self, samples):
         self.windows_before_transcript = len(self.windows)
         return ""
@@ -228,7 +256,7 @@ def test_with_nothing_to_stop_late_hearing_judges_near_pauses_of_one_clause_toge
     review, ends = Recognition(utterance, hop=100), []
     while end := review.next_window_end(is_urgent=is_urgent):
         review.passes.append(end)
-        review.note(Judgement(Verdict.CLEAR, None, ""), end)
+        review.note(Judgement(Verdict.CLEAR, None, ""), end, is_urgent=False)
         ends.append(end)
     assert (ends, review.is_spotted) == (judged, True)
 

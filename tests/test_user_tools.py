@@ -19,6 +19,7 @@ from voiced.core import Receipt
 from voiced.errors import VoicedError
 from voiced.language.english import ENGLISH
 from voiced.toolkit import Context, RefusedError, tool, try_tool
+from voiced.tools.keeper import kept
 from voiced.workers import in_worker
 
 pytestmark = pytest.mark.anyio
@@ -430,6 +431,15 @@ def test_a_tool_that_exits_costs_only_its_call(world, tool_file):
             assert cause in told
         assert ask_daemon(world, "answer") == '{"result": 42}'
     assert tool_fates() == [("failed", True)] * len(WAYS_TO_END) + [("done", True)]
+
+
+def test_a_keeper_that_is_dismissed_as_it_ends_still_gives_its_programs_status():
+    for _ in range(5):
+        with subprocess.Popen(kept(["sh", "-c", "exit 3"]), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
+            keeper.stdout.read()
+            while keeper.poll() is None:
+                keeper.terminate()
+        assert keeper.returncode == 3
 
 
 async def test_a_file_that_is_broken_or_gone_after_loading_breaks_no_tool(world, tool_file):

@@ -1,5 +1,7 @@
 """Mends what cheap microphones and their wiring do to sound."""
 
+import functools
+
 import numpy as np
 
 from voiced.audio.samples import RATE_HZ, Samples
@@ -12,6 +14,7 @@ _POLARITY_MEMORY = 0.98  # for each check
 _OPPOSED = -0.3  # a correlation
 
 
+@functools.cache
 def _high_pass_taps() -> Samples:
     """A Butterworth filter's response. Unlike a symmetric one, it delays no onset."""
     s = 1j * np.fft.rfftfreq(RATE_HZ, 1 / RATE_HZ) / _CUTOFF_HZ

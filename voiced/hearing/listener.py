@@ -1,7 +1,7 @@
 """Runs hearing: frames in, events out.
 
 The hold needs no recogniser, and lasts until the spotter has cleared every frame of the utterance.
-Up to two spotter passes and one transcript run in threads; everything else happens on the event loop.
+Up to two spotter passes, one second look and one transcript run in threads; everything else happens on the event loop.
 """
 
 from collections.abc import Callable
@@ -14,10 +14,11 @@ from voiced.audio.echo import EchoGuard
 from voiced.audio.samples import Samples
 from voiced.brake import loop_time
 from voiced.events import Cleared, Draft, Expectation, HearingEvent, Onset, Talk
+from voiced.hearing.grammar import Verdict
 from voiced.hearing.recognition import Recognition
 from voiced.hearing.repeats import Repeats
 from voiced.hearing.segmenter import Segmenter, Utterance
-from voiced.hearing.spotter import Judgement, Spotter, Verdict
+from voiced.hearing.spotter import Judgement, Spotter
 from voiced.hearing.transcriber import Transcriber
 from voiced.workers import usable_cores
 
@@ -53,6 +54,7 @@ class Listener:
         self._unclaimed: dict[int, Utterance] = {}
         self._has_talk = False
         self._passes = 0
+        self._is_looking_again = False
         self._is_transcribing = False
         self._has_one_core = usable_cores() == 1
         self._job_done = anyio.Event()
@@ -81,7 +83,7 @@ class Listener:
 
     @property
     def _is_working(self) -> bool:
-        return self._passes > 0 or self._is_transcribing
+        return self._passes > 0 or self._is_looking_again or self._is_transcribing
 
     def expect(self, expectation: Expectation) -> None:
         self._expectation = expectation
@@ -205,6 +207,9 @@ class Listener:
         earlier = self._recognitions[: self._recognitions.index(recognition)]
         is_urgent = self._expectation.can_stop or any(not past.utterance.is_talk for past in earlier)
         self._start_pass(recognition, is_urgent=is_urgent)
+        if recognition.awaiting_second_look and not recognition.stop and not self._is_looking_again:
+            self._is_looking_again = True
+            self._group.start_soon(self._look_again, recognition)
         if not self._is_spotter_first(recognition, is_urgent=is_urgent):
             self._start_transcript(recognition)
 
@@ -220,7 +225,7 @@ class Listener:
         if end and (is_deciding or not self._passes):
             self._passes += 1
             recognition.passes.append(end)
-            self._group.start_soon(self._spot, recognition, end)
+            self._group.start_soon(self._spot, recognition, end, is_urgent)
 
     def _is_spotter_first(self, recognition: Recognition, *, is_urgent: bool) -> bool:
         """Long talk is always being spotted, and cannot become background without a transcript."""
@@ -240,25 +245,32 @@ class Listener:
             self._is_transcribing = True
             self._group.start_soon(self._transcribe, self._transcriber, recognition)
 
-    async def _spot(self, recognition: Recognition, end: int) -> None:
+    async def _spot(self, recognition: Recognition, end: int, is_urgent: bool) -> None:
         window = recognition.window(end, self._spotter.window_frames)
         judgement = await anyio.to_thread.run_sync(self._spotter.judge, window)
-        recognition.note(self._with_doubt_of_a_repeat(judgement, recognition, end), end)
+        if self._is_second_shout(judgement.partial, recognition, end):
+            recognition.accept(Judgement(Verdict.UNSURE, judgement.partial, judgement.partial), end)
+        recognition.note(judgement, end, is_urgent=is_urgent)
         self.partial = recognition.text or judgement.partial
         self._passes -= 1
         self._after_job()
 
-    def _with_doubt_of_a_repeat(self, judgement: Judgement, recognition: Recognition, end: int) -> Judgement:
+    def _is_second_shout(self, text: str, recognition: Recognition, end: int) -> bool:
         utterance = recognition.utterance
-        if end not in utterance.pauses or utterance.is_talk or not self._expectation.can_stop:
-            return judgement
-        if end > _LONGEST_SHOUTING:
-            return judgement
+        is_shouting = end in utterance.pauses and end <= _LONGEST_SHOUTING and not utterance.is_talk
+        if not is_shouting or not self._expectation.can_stop:
+            return False
         start = utterance.origin + recognition.clause_start(end)
-        is_repeat = self._repeats.is_second_shout(judgement.partial, start, utterance.origin + end)
-        if is_repeat and judgement.verdict < Verdict.UNSURE:
-            return Judgement(Verdict.UNSURE, judgement.partial, judgement.partial)
-        return judgement
+        return self._repeats.is_second_shout(text, start, utterance.origin + end)
+
+    async def _look_again(self, recognition: Recognition) -> None:
+        first = recognition.awaiting_second_look[0]
+        window = recognition.whole_clause(first.end)
+        judgement = await anyio.to_thread.run_sync(self._spotter.judge_again, window, first.judgement)
+        recognition.awaiting_second_look.remove(first)
+        recognition.accept(judgement, first.end)
+        self._is_looking_again = False
+        self._after_job()
 
     async def _transcribe(self, transcriber: Transcriber, recognition: Recognition) -> None:
         voiced_to = recognition.utterance.voiced_to

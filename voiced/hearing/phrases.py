@@ -22,9 +22,10 @@ class StopPhrases:
         self.wake_phrases = wake_phrases
         self._words = words
         # A user who replaces the phrases replaces all the other ways to say stop too.
-        has_defaults = set(words.stop) <= set(phrases)
-        others = words.stop_forms + words.stop_alone + words.stop_everyday if has_defaults else ()
+        self.has_defaults = set(words.stop) <= set(phrases)
+        others = words.stop_forms + words.stop_alone + words.stop_everyday if self.has_defaults else ()
         self.every = tuple(dict.fromkeys(phrases + others))
+        self.common = tuple(phrase for phrase in dict.fromkeys(phrases + words.stop_hints) if phrase in self.every)
         self._only_alone = {*words.stop_alone, *words.stop_everyday} - set(phrases)
 
     def find(self, heard: Sequence[Unit], slack: float, least_slack: float = OTHER_TONE) -> Iterator[Match]:
@@ -87,9 +88,9 @@ class StopPhrases:
         end = self._padded_end(match, heard, words.trailers + words.lead_ins + words.negations)
         if end == len(heard) or heard[end].opens_clause:
             return True
-        end = self._padded_end(match, heard, words.trailers)
         if syllables(match.phrase) == 1:
             return False
+        end = self._padded_end(match, heard, words.trailers)
         # By spelling, since the 再 of a new clause sounds like the 在 of 助手在哪里.
         return any(heard[end].text == units(opener)[0].text for opener in words.clause_openers + self.listed)
 

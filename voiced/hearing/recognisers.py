@@ -18,11 +18,9 @@ def _whisper(model: str, language: str, device: str) -> Whisper:
 
 
 def load_spotter(config: Config) -> Spotter:
-    words = config.locale.words
     whisper = _whisper(config.stt.spotter_model, config.language, config.stt.device)
-    return Spotter(
-        whisper, StopPhrases(config.stop_phrases, words, config.wake_phrases), words, config.stt.spot_every_s
-    )
+    stops = StopPhrases(config.stop_phrases, config.locale.words, config.wake_phrases)
+    return Spotter(whisper, stops, config.locale, config.stt.spot_every_s)
 
 
 def load_transcriber(config: Config) -> Transcriber:

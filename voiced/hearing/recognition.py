@@ -1,11 +1,12 @@
 """How far the spotter and the transcriber have got with one utterance, and what each should do next."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from voiced.audio.samples import FRAME_S, Samples, to_pcm16
 from voiced.events import Heard, Spotted
+from voiced.hearing.grammar import Verdict, Window
 from voiced.hearing.segmenter import CLAUSE_GAP, END, Utterance
-from voiced.hearing.spotter import Judgement, Verdict, Window
+from voiced.hearing.spotter import Judgement
 
 _LEAD = 35  # the first pass comes one hop after this much of a clause
 _CANDIDATE_HOP = 15
@@ -15,6 +16,17 @@ _MAX_HOP = 60
 _TAIL = 30
 _FADING = 3
 _SHORTEST_CLAUSE = 15
+_LONGEST_SHOUT = 260
+_SECOND_LOOK_LEAD = 22  # Whisper reads a first syllable better after some silence
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """A judgement at a pause, which may or may not turn out to end its clause."""
+
+    judgement: Judgement
+    end: int
+    gets_second_look: bool
 
 
 @dataclass(eq=False)
@@ -29,7 +41,8 @@ class Recognition:
     text: str = ""
     transcribed_to: int = 0
     is_stop_reported: bool = False
-    _awaiting_silence: list[tuple[Judgement, int]] = field(default_factory=list)
+    _awaiting_silence: list[Undecided] = field(default_factory=list)
+    awaiting_second_look: list[Undecided] = field(default_factory=list)
     drafted_to: int = 0
     is_draft_current: bool = False  # nothing has sounded since the last draft
 
@@ -41,7 +54,7 @@ class Recognition:
     @property
     def holds(self) -> bool:
         """Talk holds the gate only while it may hold a stop phrase."""
-        return self.candidate is not None or bool(self._awaiting_silence) or not self.utterance.is_talk
+        return self.candidate is not None or self._is_undecided or not self.utterance.is_talk
 
     @property
     def was_noise(self) -> bool:
@@ -50,7 +63,7 @@ class Recognition:
     @property
     def is_cleared_so_far(self) -> bool:
         is_up_to_date = len(self.utterance.frames) - self.spotted_to <= 2 * self.max_hop
-        return is_up_to_date and not (self.candidate or self.stop or self.unsure or self._awaiting_silence)
+        return is_up_to_date and not (self.candidate or self.stop or self.unsure or self._is_undecided)
 
     @property
     def has_new_draft(self) -> bool:
@@ -67,7 +80,7 @@ class Recognition:
     @property
     def is_spotted(self) -> bool:
         is_covered = self.utterance.is_paused and self.spotted_to >= self.utterance.pauses[-1]
-        return bool(self.stop) or (is_covered and not self.passes and not self._awaiting_silence)
+        return bool(self.stop) or (is_covered and not self.passes and not self._is_undecided)
 
     @property
     def is_transcribed(self) -> bool:
@@ -109,28 +122,40 @@ class Recognition:
             starts_in_echo=self.utterance.over_echo and start == self.utterance.clause_starts[0],
         )
 
-    def note(self, judgement: Judgement, end: int) -> None:
+    def whole_clause(self, end: int) -> Window:
+        samples = self.utterance.samples(self.clause_start(end) - _SECOND_LOOK_LEAD, end)
+        return replace(self.window(end, _LONGEST_SHOUT), samples=samples)
+
+    def note(self, judgement: Judgement, end: int, *, is_urgent: bool) -> None:
         self.passes.remove(end)
         if end > self.spotted_to:
             self.spotted_to = end
             self.candidate = judgement.phrase if judgement.verdict is Verdict.CANDIDATE else None
-        if judgement.needs_silence and judgement.verdict >= Verdict.UNSURE:
-            self._awaiting_silence.append((judgement, end))
+        is_rough = judgement.needs_silence and judgement.verdict >= Verdict.UNSURE
+        is_plain_stop = judgement.verdict is Verdict.STOP and not is_rough
+        gets_second_look = is_urgent and not is_plain_stop and self._may_end_a_shout(end)
+        if is_rough or gets_second_look:
+            self._awaiting_silence.append(Undecided(judgement, end, gets_second_look))
         else:
-            self._accept(judgement, end)
+            self.accept(judgement, end)
 
     def settle(self) -> None:
-        """Accepts the rough matches that have turned out to end their clause, and drops those that have not."""
+        """Goes on with the judgements whose pause has turned out to end a clause, or not to."""
         utterance = self.utterance
         is_silent = utterance.has_ended or utterance.quiet_frames > CLAUSE_GAP
-        for judgement, end in tuple(self._awaiting_silence):
+        for undecided in tuple(self._awaiting_silence):
+            end = undecided.end
             has_gone_on = utterance.voiced_to > end
-            if has_gone_on or is_silent:
-                self._awaiting_silence.remove((judgement, end))
-                if not has_gone_on or any(end <= start <= end + END for start in utterance.clause_starts[1:]):
-                    self._accept(judgement, end)
+            if not (has_gone_on or is_silent):
+                continue
+            self._awaiting_silence.remove(undecided)
+            ends_clause = not has_gone_on or any(end <= start <= end + END for start in utterance.clause_starts[1:])
+            if ends_clause and undecided.gets_second_look:
+                self.awaiting_second_look.append(undecided)
+            elif ends_clause or not undecided.judgement.needs_silence:
+                self.accept(undecided.judgement, end)
 
-    def _accept(self, judgement: Judgement, end: int) -> None:
+    def accept(self, judgement: Judgement, end: int) -> None:
         if self.stop or judgement.phrase is None or judgement.verdict < Verdict.UNSURE:
             return
         at_s = round((self.utterance.origin + end) * FRAME_S, 2)
@@ -160,6 +185,10 @@ class Recognition:
         )
 
     @property
+    def _is_undecided(self) -> bool:
+        return bool(self._awaiting_silence or self.awaiting_second_look)
+
+    @property
     def _begun_to(self) -> int:
         return max([self.spotted_to, *self.passes])
 
@@ -171,6 +200,10 @@ class Recognition:
     def _has_unjudged_speech(self) -> bool:
         is_covered = self.utterance.is_paused and self._next_pause is None
         return self.utterance.is_speech and self.stop is None and not is_covered
+
+    def _may_end_a_shout(self, end: int) -> bool:
+        is_short = end - self.clause_start(end) <= _LONGEST_SHOUT
+        return is_short and end in self.utterance.pauses and not self.utterance.is_talk
 
     def _next_hop(self, into_clause: int) -> int:
         if self.candidate:

@@ -78,7 +78,7 @@ def sound_signals(whisper: Whisper, encoded: StorageView, reading: Decoding, pla
     }
 
 
-def chance(kind: Literal["stop", "wake"], signals: Signals) -> float:
+def chance(kind: Literal["stop", "clause", "wake"], signals: Signals) -> float:
     weights = _weights()[kind]
     return 1 / (1 + math.exp(-sum(weights.get(name, 0) * value for name, value in signals.items())))
 

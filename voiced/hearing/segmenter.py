@@ -28,6 +28,7 @@ _NOISE_END = 15
 _SHORTEST_SPEECH = 7
 _SHORTEST_SPEECH_OVER_TALK = 5
 _WARY = 300
+_STILLNESS = 50  # after this long, any sound is an onset: webrtcvad misses a soft s or h
 _OVERLAP = 150  # talk that is cut at MAX_LENGTH goes on with this much repeated, so that no phrase is split
 _LOOK_BACK = 100  # over talk, the wake phrase may begin well before a syllable stands out
 _TIME_TO_WAKE = 200  # an utterance gets this long to show its wake phrase
@@ -95,6 +96,8 @@ class Segmenter:
         self._utterances = utterances_so_far
         self._voice_run = 0
         self._louder_run = 0
+        self._still_run = 0
+        self._sudden_run = 0
         # After noise, webrtcvad alone no longer opens an utterance, unless the sound is clearly louder.
         self._wary_until = 0
         self._noise_db = 0.0
@@ -127,7 +130,11 @@ class Segmenter:
         self._voice_run = self._voice_run + 1 if is_voice else 0
         self._louder_run = self._louder_run + 1 if is_voice and level > self._onset_bar_db(is_wary=is_wary) else 0
 
-        if not is_foreground and self._louder_run >= ONSET:
+        is_sudden = is_loud and not is_wary and (self._sudden_run > 0 or self._still_run >= _STILLNESS)
+        self._sudden_run = self._sudden_run + 1 if is_sudden else 0
+        self._still_run = 0 if is_loud or is_echo else self._still_run + 1
+
+        if not is_foreground and (self._louder_run >= ONSET or self._sudden_run == ONSET):
             return self._begin_at_onset(is_wary=is_wary)
         if utterance:
             utterance.frames.append(samples)

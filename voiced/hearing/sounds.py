@@ -92,7 +92,7 @@ def matches(phrase: str, heard: Sequence[Unit], max_cost: float) -> list[Match]:
 def least_costs(phrases: Sequence[str], heard: Sequence[Unit]) -> dict[str, float]:
     """No match of a phrase can cost less. It spares a search for most of a hundred phrases."""
     spelled = {unit.text for unit in heard}
-    best = functools.cache(lambda expected: min((_cost(expected, text) for text in spelled), default=1))
+    best = functools.cache(lambda expected: min((sound_cost(expected, text) for text in spelled), default=1))
     wanted = {phrase: [unit.text for unit in units(phrase)] for phrase in phrases}
     return {phrase: 0 if "".join(parts) in spelled else sum(map(best, parts)) for phrase, parts in wanted.items()}
 
@@ -106,8 +106,16 @@ def starts_with(heard: Sequence[Unit], phrase: str, max_cost: float = 0) -> bool
     wanted = units(phrase)
     if not 0 < len(wanted) <= len(heard):
         return False
-    costs = (_cost(expected.text, unit.text) for expected, unit in zip(wanted, heard, strict=False))
+    costs = (sound_cost(expected.text, unit.text) for expected, unit in zip(wanted, heard, strict=False))
     return all(round(cost, 2) <= max_cost + 1e-9 for cost in itertools.accumulate(costs))
+
+
+def sound_parts(word: str) -> tuple[str, str]:
+    """A syllable's initial and final, or an English word's first consonant and its others."""
+    if _is_hanzi(word) and (readings := _readings(word)):
+        return readings[0][:2]
+    consonants = metaphone(word) or word
+    return consonants[:1], consonants[1:]
 
 
 def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int, float]]:
@@ -117,7 +125,7 @@ def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int,
         above = row
         row = [(row[0][0] + 1, 0)]
         for at, unit in enumerate(heard):
-            swapped = (above[at][0] + _cost(expected, unit.text), above[at][1])
+            swapped = (above[at][0] + sound_cost(expected, unit.text), above[at][1])
             missing = (above[at + 1][0] + 1, above[at + 1][1])
             extra = (row[at][0] + 1, row[at][1])
             row.append(min(swapped, missing, extra))
@@ -126,7 +134,7 @@ def _spans(wanted: list[str], heard: Sequence[Unit]) -> Iterator[tuple[int, int,
 
 
 @functools.lru_cache(2**16)
-def _cost(expected: str, heard: str) -> float:
+def sound_cost(expected: str, heard: str) -> float:
     if expected == heard:
         return 0
     if _is_hanzi(expected) and _is_hanzi(heard):

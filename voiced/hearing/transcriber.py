@@ -50,13 +50,16 @@ class Transcriber:
         """At most 27 s of speech."""
         encoded, reading = self._read(samples)
         text = reading.text
-        for place, signals in self._wake_proposals(encoded, reading)[::-1]:
-            if chance("wake", signals) >= WAKE_CHANCE:
-                text = place.before + place.phrase + text[len(place.before + place.written) :]
+        place = self._near_wake(text)
+        if place and chance("wake", self._wake_signals(encoded, reading, place)) >= WAKE_CHANCE:
+            text = place.before + place.phrase + text[len(place.before + place.written) :]
         return self._with_terms(encoded, respelled(text, self._spelling))
 
-    def wake_proposals(self, samples: Samples) -> list[tuple[Place, Signals]]:
-        return self._wake_proposals(*self._read(samples))
+    def wake_signals(self, samples: Samples) -> Signals | None:
+        """What the chance of a wake phrase rests on, for fitting its weights."""
+        encoded, reading = self._read(samples)
+        place = self._near_wake(reading.text)
+        return self._wake_signals(encoded, reading, place) if place else None
 
     def _read(self, samples: Samples) -> tuple[StorageView, Decoding]:
         encoded = self._whisper.encode(samples, max(MIN_WINDOW_S, round(len(samples) / RATE_HZ) + _PADDING_S))
@@ -65,18 +68,19 @@ class Transcriber:
         is_noise = reading.mean_log_prob < _MIN_LOG_PROB or _CREDITS.search(reading.text)
         return encoded, replace(reading, text="" if is_noise else _LOOP.sub(_once, reading.text))
 
-    def _wake_proposals(self, encoded: StorageView, reading: Decoding) -> list[tuple[Place, Signals]]:
+    def _near_wake(self, text: str) -> Place | None:
         """The one place that comes closest to a wake phrase, unless it is spelled right already."""
-        heard = units(reading.text)
+        heard = units(text)
         near = [
             match for phrase in self._wake_phrases for match in matches(phrase, heard, _WAKE_SLACK * syllables(phrase))
         ]
         best = min(near, key=lambda match: match.cost, default=None)
-        if best is None or best.cost == 0:
-            return []
-        place = Place(reading.text, best)
-        ends_clause = best.end == len(heard) or heard[best.end].opens_clause
-        return [(place, sound_signals(self._whisper, encoded, reading, place) | {"ends_clause": ends_clause})]
+        return Place(text, best) if best and best.cost > 0 else None
+
+    def _wake_signals(self, encoded: StorageView, reading: Decoding, place: Place) -> Signals:
+        rest = place.heard[place.match.end :]
+        ends_clause = not rest or rest[0].opens_clause
+        return sound_signals(self._whisper, encoded, reading, place) | {"ends_clause": ends_clause}
 
     def _with_terms(self, encoded: StorageView, text: str) -> str:
         """Spells known terms where the speech sounds like them. As a prompt, they would replace other words."""

@@ -1,0 +1,104 @@
+"""Takes more care over a short clause that has ended, and that was no plain stop. The gate is still shut meanwhile.
+
+Whisper reads it in a long window, which is slower and surer, and once more with the stop phrases as its prompt, which
+mends a garbled shout and also invents much. Each reading is weighed by its wording.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from voiced.hearing.grammar import StopGrammar, Verdict, Window
+from voiced.hearing.phrases import Negation, StopPhrases
+from voiced.hearing.replies import Replies
+from voiced.hearing.scoring import Place, Signals
+from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units, without_repeats
+from voiced.hearing.whisper import Whisper, token_limit
+from voiced.hearing.wording import stop_odds
+from voiced.language import Language
+
+_WINDOW_S = 7
+_SURE = 3  # log odds; no one signal counts for more, either way
+_LEAST_LOG_PROB = -15
+
+
+@dataclass(frozen=True)
+class Findings:
+    text: str
+    place: Place | None  # if a reading spells a phrase
+    signals: Signals
+    highest: Verdict  # that its grammar allows
+
+
+class _Sense(NamedTuple):
+    odds: float
+    place: Place | None = None
+
+
+class SecondLook:
+    def __init__(self, whisper: Whisper, stops: StopPhrases, language: Language) -> None:
+        self._whisper = whisper
+        self._stops = stops
+        self._language = language.code
+        self._grammar = StopGrammar(stops, language.words)
+        self._replies = Replies(language.words, stops.wake_phrases)
+        self._prompt = " ".join(f"{phrase.capitalize()}." if phrase.isascii() else phrase for phrase in stops.common)
+
+    def weigh(self, window: Window, first_text: str, first_chance: float) -> Findings:
+        whisper = self._whisper
+        encoded = whisper.encode(window.samples, _WINDOW_S)
+        reading = whisper.read(encoded, "", token_limit(window.samples))
+        text = without_repeats(reading.text)
+        hinted_text = without_repeats(whisper.read(encoded, self._prompt, token_limit(window.samples)).text)
+        first, careful, hinted = (self._sense(window, words) for words in (first_text, text, hinted_text))
+        unhinted_odds = max(first.odds, careful.odds)
+        signals: Signals = {
+            "bias": 1,
+            "first_chance": _bounded(math.log((first_chance + 1e-6) / (1 - first_chance + 1e-6))),
+            "first_wording": first.odds,
+            "careful_wording": careful.odds,
+            "unhinted_wording": unhinted_odds,
+            "hinted_wording": hinted.odds,
+            "confidence": max(reading.mean_log_prob, -3),
+        }
+        if hinted.odds > careful.odds:
+            # How much worse the prompt's words fit the sound than those that Whisper chose by itself.
+            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(encoded, "", _words_of(text))
+            signals["hinted_fit"] = min(max(loss, _LEAST_LOG_PROB), 0)
+        return Findings(text, careful.place or first.place or hinted.place, signals, self._highest(text))
+
+    def _sense(self, window: Window, text: str) -> _Sense:
+        text = self._after_wake_phrase(text)
+        if self._is_negated(text):
+            return _Sense(-_SURE)
+        for place, highest in self._grammar.places(window, text):
+            if highest is Verdict.STOP and place.match.cost == 0:
+                return _Sense(_SURE, place)
+        # A user who has replaced the phrases wants no other words to stop.
+        return _Sense(_bounded(stop_odds(text, self._language)) if self._stops.has_defaults else -_SURE)
+
+    def _highest(self, text: str) -> Verdict:
+        if self._replies.is_harmless(text):
+            return Verdict.CLEAR
+        # If a question is open, the turn takes it for the answer.
+        return Verdict.UNSURE if self._replies.is_no(text) else Verdict.STOP
+
+    def _is_negated(self, text: str) -> bool:
+        heard = units(text)
+        found = [match for match in self._stops.find(heard, 0) if match.cost <= SLURRED]
+        return bool(found) and all(self._stops.negation(match, heard) is Negation.SURE for match in found)
+
+    def _after_wake_phrase(self, text: str) -> str:
+        heard = units(text)
+        found = (match for phrase in self._stops.wake_phrases for match in matches(phrase, heard, 2 * OTHER_TONE))
+        return text[max((heard[match.end - 1].end for match in found), default=0) :]
+
+
+def _bounded(odds: float) -> float:
+    return min(max(odds, -_SURE), _SURE)
+
+
+def _words_of(text: str) -> str:
+    """Without the closing mark. The recogniser cannot score an empty text."""
+    heard = units(text)
+    return text[: heard[-1].end] if heard else "."
