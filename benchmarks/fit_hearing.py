@@ -96,7 +96,7 @@ def clause_examples(row, samples, dice):
     """Only the clips that the first look leaves undecided."""
     spotter = load_spotter(config_for(row["language"]))
     looks = [(spotter.judge(first), second) for first, second in recorded(spotter, samples, dice).clauses]
-    if any(first.verdict is Verdict.STOP and not first.needs_silence for first, _ in looks):
+    if any(first.verdict is Verdict.STOP for first, _ in looks):
         return []
     findings = [spotter.second_look.weigh(window, first.partial, first.chance) for first, window in looks]
     return [(row["kind"] == "stop", [found.signals for found in findings if found.highest > Verdict.CLEAR])]

@@ -48,7 +48,9 @@ class Variants:
         extra = dice.choice(self.clauses[is_stop])
         lead_in = spelled(dice.choice(self.words.lead_ins))
         trailer = spelled(dice.choice(self.words.trailers))
-        joined = dice.choice([clause, clause, clause, clause + extra, lead_in + clause, clause + trailer])
+        joined = dice.choice(
+            [clause, clause, clause + extra, lead_in + clause, clause + trailer, lead_in + clause + trailer]
+        )
         if len(joined) > LONGEST_CLAUSE:
             joined = clause
         # A clause of one word that is misheard is just another word.
@@ -93,4 +95,6 @@ def examples_of(language):
 
 if __name__ == "__main__":
     fitted = {language: fit(examples_of(language)) for language in LANGUAGES}
-    WEIGHTS_FILE.write_text(json.dumps(fitted, ensure_ascii=False, separators=(",", ":"), sort_keys=True) + "\n", "utf-8")
+    WEIGHTS_FILE.write_text(
+        json.dumps(fitted, ensure_ascii=False, separators=(",", ":"), sort_keys=True) + "\n", "utf-8"
+    )

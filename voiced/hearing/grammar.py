@@ -13,6 +13,7 @@ _SLACK = 0.3  # for each syllable after the first
 _LEAST_SLACK = 0.6
 _MASKED_SLACK = 0.8
 _LONG_PHRASE = 4  # words or characters; nothing that follows one so long can make it another word
+_LONG_SPELLED_PHRASE = 3
 _MAX_PLACES = 2
 _LONGEST_NEGATION = 2
 
@@ -75,7 +76,9 @@ class StopGrammar:
 
     def _highest(self, window: Window, place: Place) -> Verdict:
         cost = place.match.cost
-        is_short = len(units(place.phrase)) < _LONG_PHRASE
+        is_spelled_out = cost == 0 and place.phrase in self._stops.listed
+        long_phrase = _LONG_SPELLED_PHRASE if is_spelled_out else _LONG_PHRASE
+        is_short = len(units(place.phrase)) < long_phrase or place.phrase in self._words.intransitive
         is_clause = self._stops.is_clause(place.match, place.heard)
         is_vague = cost > SLURRED and place.phrase not in self._stops.common
         # English words sound alike more cheaply than Mandarin syllables do.

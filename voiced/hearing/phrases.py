@@ -85,7 +85,9 @@ class StopPhrases:
         is_doubled = starts_with(heard[match.end :], match.phrase, OTHER_TONE)
         if not heard[start].opens_clause and not (is_doubled and start <= _LONGEST_CRY):
             return False
-        end = self._padded_end(match, heard, words.trailers + words.lead_ins + words.negations)
+        # Two syllables make a word of their own: 挺好 is not 停，好.
+        cries = tuple(cry for cry in words.lead_ins if syllables(cry) > 1 or syllables(match.phrase) > 1)
+        end = self._padded_end(match, heard, words.trailers + cries + words.negations)
         if end == len(heard) or heard[end].opens_clause:
             return True
         if syllables(match.phrase) == 1:

@@ -131,10 +131,8 @@ class Recognition:
         if end > self.spotted_to:
             self.spotted_to = end
             self.candidate = judgement.phrase if judgement.verdict is Verdict.CANDIDATE else None
-        is_rough = judgement.needs_silence and judgement.verdict >= Verdict.UNSURE
-        is_plain_stop = judgement.verdict is Verdict.STOP and not is_rough
-        gets_second_look = is_urgent and not is_plain_stop and self._may_end_a_shout(end)
-        if is_rough or gets_second_look:
+        gets_second_look = is_urgent and judgement.verdict < Verdict.STOP and self._may_end_a_shout(end)
+        if gets_second_look or (judgement.needs_silence and judgement.verdict >= Verdict.UNSURE):
             self._awaiting_silence.append(Undecided(judgement, end, gets_second_look))
         else:
             self.accept(judgement, end)

@@ -29,7 +29,8 @@ def _longest_first(phrases: Phrases) -> Phrases:
 def _is_made_of(text: str, phrases: Phrases) -> bool:
     rest = units(text)
     while rest:
-        fitting = (phrase for phrase in phrases if starts_with(rest, phrase, OTHER_TONE * len(units(phrase))))
+        # One syllable in another tone could be anything: 情 is no 请.
+        fitting = (phrase for phrase in phrases if starts_with(rest, phrase, OTHER_TONE * (len(units(phrase)) - 1)))
         if (phrase := next(fitting, None)) is None:
             return False
         rest = rest[len(units(phrase)) :]

@@ -1,4 +1,4 @@
-"""Takes more care over a short clause that has ended, and that was no plain stop. The gate is still shut meanwhile.
+"""Takes more care over a short clause that has ended, and that did not stop at once. The gate is still shut meanwhile.
 
 Whisper reads it in a long window, which is slower and surer, and once more with the stop phrases as its prompt, which
 mends a garbled shout and also invents much. Each reading is weighed by its wording.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from voiced.hearing.grammar import StopGrammar, Verdict, Window
 from voiced.hearing.phrases import Negation, StopPhrases
 from voiced.hearing.replies import Replies
-from voiced.hearing.scoring import Place, Signals
+from voiced.hearing.scoring import Signals
 from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.hearing.wording import stop_odds
@@ -25,14 +25,14 @@ _LEAST_LOG_PROB = -15
 @dataclass(frozen=True)
 class Findings:
     text: str
-    place: Place | None  # if a reading spells a phrase
+    phrase: str | None  # if a reading spells one
     signals: Signals
     highest: Verdict  # that its grammar allows
 
 
 class _Sense(NamedTuple):
     odds: float
-    place: Place | None = None
+    phrase: str | None = None
 
 
 class SecondLook:
@@ -47,33 +47,32 @@ class SecondLook:
     def weigh(self, window: Window, first_text: str, first_chance: float) -> Findings:
         whisper = self._whisper
         encoded = whisper.encode(window.samples, _WINDOW_S)
-        reading = whisper.read(encoded, "", token_limit(window.samples))
-        text = without_repeats(reading.text)
+        text = without_repeats(whisper.read(encoded, "", token_limit(window.samples)).text)
         hinted_text = without_repeats(whisper.read(encoded, self._prompt, token_limit(window.samples)).text)
         first, careful, hinted = (self._sense(window, words) for words in (first_text, text, hinted_text))
-        unhinted_odds = max(first.odds, careful.odds)
         signals: Signals = {
             "bias": 1,
             "first_chance": _bounded(math.log((first_chance + 1e-6) / (1 - first_chance + 1e-6))),
-            "first_wording": first.odds,
             "careful_wording": careful.odds,
-            "unhinted_wording": unhinted_odds,
-            "hinted_wording": hinted.odds,
-            "confidence": max(reading.mean_log_prob, -3),
+            # A garbled reading says nothing against a stop, so these two count only in its favour.
+            "unhinted_wording": max(first.odds, careful.odds, 0),
+            "hinted_wording": max(hinted.odds, 0),
         }
-        if hinted.odds > careful.odds:
+        if hinted.odds > max(careful.odds, 0):
             # How much worse the prompt's words fit the sound than those that Whisper chose by itself.
-            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(encoded, "", _words_of(text))
+            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(
+                encoded, "", _words_of(text)
+            )
             signals["hinted_fit"] = min(max(loss, _LEAST_LOG_PROB), 0)
-        return Findings(text, careful.place or first.place or hinted.place, signals, self._highest(text))
+        return Findings(text, careful.phrase or first.phrase or hinted.phrase, signals, self._highest(text))
 
     def _sense(self, window: Window, text: str) -> _Sense:
         text = self._after_wake_phrase(text)
         if self._is_negated(text):
             return _Sense(-_SURE)
         for place, highest in self._grammar.places(window, text):
-            if highest is Verdict.STOP and place.match.cost == 0:
-                return _Sense(_SURE, place)
+            if highest is Verdict.STOP and place.match.cost == 0 and self._grammar.is_clause(window, place):
+                return _Sense(_SURE, place.phrase)
         # A user who has replaced the phrases wants no other words to stop.
         return _Sense(_bounded(stop_odds(text, self._language)) if self._stops.has_defaults else -_SURE)
 

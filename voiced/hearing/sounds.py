@@ -68,7 +68,8 @@ def units(text: str) -> tuple[Unit, ...]:
 def without_repeats(text: str) -> str:
     """Short windows make Whisper start over, again and again."""
     spelled = [unit.text for unit in units(text)]
-    for size in range(1, len(spelled)):
+    # One word at the end is no new start: 停，快停.
+    for size in range(1, max(len(spelled) - 1, min(len(spelled), 2))):
         # The token limit may cut the last word short.
         if spelled[size:-1] == spelled[: -size - 1] and spelled[-size - 1].startswith(spelled[-1]):
             return text[: units(text)[size].start].rstrip()

@@ -4,6 +4,8 @@ Whisper reads the window. Each stop phrase that the reading comes close to is a 
 having been said.
 """
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from voiced.audio.samples import FRAME_S, RATE_HZ
@@ -50,30 +52,34 @@ class Spotter:
 
     def judge(self, window: Window) -> Judgement:
         partial, proposals = self.propose(window)
-        judgements = (self._judge_proposal(window, proposal) for proposal in proposals)
-        nothing = Judgement(Verdict.CLEAR, None, partial)
-        return max(judgements, key=lambda judgement: (judgement.verdict, judgement.chance), default=nothing)
+        best = Judgement(Verdict.CLEAR, None, partial)
+        for proposal in proposals:
+            best = max(best, self._judge_proposal(window, proposal), key=lambda one: (one.verdict, one.chance))
+            if best.verdict is Verdict.STOP and not best.needs_silence:
+                break
+        return best
 
     def judge_again(self, window: Window, first: Judgement) -> Judgement:
-        """For a short clause that silence has followed, and that was no plain stop."""
+        """For a short clause that silence has followed. It can only raise the verdict."""
         found = self.second_look.weigh(window, first.partial, first.chance)
         verdict = min(_verdict(chance("clause", found.signals)), found.highest)
-        if found.place is None:
-            return Judgement(verdict, first.phrase or found.text, found.text, stands_alone=True)
-        return Judgement(verdict, found.place.phrase, found.text, self._grammar.stands_alone(window, found.place))
+        if verdict <= first.verdict:
+            return first
+        return Judgement(verdict, found.phrase or first.phrase or found.text, found.text, stands_alone=True)
 
-    def propose(self, window: Window) -> tuple[str, list[Proposal]]:
-        """Returns the reading too."""
+    def propose(self, window: Window) -> tuple[str, Iterator[Proposal]]:
+        """Returns the reading too. A proposal takes time, so each is made only when it is asked for."""
         # Whisper needs some silence after the speech.
         encoded = self._whisper.encode(window.samples, max(2.6, round(len(window.samples) / RATE_HZ + 1.2, 1)))
         reading = self._whisper.read(encoded, "", token_limit(window.samples))
         text = without_repeats(reading.text)
-        proposals = []
-        for place, highest in self._grammar.places(window, text):
+
+        def proposal(place: Place, highest: Verdict) -> Proposal:
             signals = sound_signals(self._whisper, encoded, reading, place)
             signals["inexact_and_unlisted"] = place.match.cost > 0 and place.phrase not in self._stops.listed
-            proposals.append(Proposal(place, signals, highest))
-        return text, proposals
+            return Proposal(place, signals, highest)
+
+        return text, itertools.starmap(proposal, self._grammar.places(window, text))
 
     def _judge_proposal(self, window: Window, proposal: Proposal) -> Judgement:
         place = proposal.place
