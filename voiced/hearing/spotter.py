@@ -19,6 +19,7 @@ from voiced.language import Language
 
 STOP_CHANCE = 0.55
 UNSURE_CHANCE = 0.2
+_LINGERING_CHANCE = 0.1  # a doubt is harder to drop than to raise
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ class Spotter:
         return best
 
     def judge_again(self, window: Window, first: Judgement) -> Judgement:
-        """For a short clause that silence has followed. It can only raise the verdict."""
+        """For a short clause that silence has followed."""
         found = self.second_look.weigh(window, first.partial, first.chance)
-        verdict = min(_verdict(chance("clause", found.signals)), found.highest)
-        if verdict <= first.verdict:
+        likelihood = chance("clause", found.signals)
+        verdict = min(_verdict(likelihood), found.highest)
+        if verdict <= first.verdict and likelihood >= _LINGERING_CHANCE:
             return first
         return Judgement(verdict, found.phrase or first.phrase or found.text, found.text, stands_alone=True)
 
