@@ -80,6 +80,7 @@ class Turn:
     depth: int = 0  # the rounds of tool calls so far, its parents' included
     steps: list[Step] = field(default_factory=list)
     match: Certainty | None = None  # how well the pages answered, if the built-in agent looked something up
+    written_answer: str = ""  # the answer in full, where the ear got only its beginning
     # A sub-task shares the rest with its task.
     sources: list[dict[str, str | None]] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)  # about the settings: it is shown, and never spoken

@@ -30,10 +30,17 @@ def clock(moment: datetime, language: Language) -> str:
     return line.format(period=period, hour=moment.hour % 12 or 12, minute=f"{moment.minute:02}")
 
 
-def near_day(when: date, language: Language) -> str:
-    ahead = (when - date.today()).days
-    names = language.lines.near_days
-    return names[ahead] if 0 <= ahead < len(names) else day(when.isoformat(), language)
+def near_day(when: date, today: date, language: Language) -> str:
+    lines = language.lines
+    if 0 <= (ahead := (when - today).days) < len(lines.near_days):
+        return lines.near_days[ahead]
+    date_line = lines.date_this_year if when.year == today.year else lines.date
+    said = date_line.format(year=when.year, month=lines.months[when.month - 1], day=when.day)
+    return lines.day_and_date.format(weekday=lines.weekdays[when.weekday()], date=said)
+
+
+def moment(when: datetime, today: date, language: Language) -> str:
+    return language.lines.day_and_clock.format(day=near_day(when.date(), today, language), clock=clock(when, language))
 
 
 def duration(seconds: float, language: Language) -> str:
@@ -44,9 +51,9 @@ def duration(seconds: float, language: Language) -> str:
     )
 
 
-def some_of(names: list[str], language: Language) -> str:
-    rest = language.lines.and_more.format(count=len(names)) if len(names) > _NAMED_AT_MOST else ""
-    return language.lines.list_comma.join(names[:_NAMED_AT_MOST]) + rest
+def some_of(names: list[str], language: Language, at_most: int = _NAMED_AT_MOST, joint: str = "") -> str:
+    rest = language.lines.and_more.format(count=len(names)) if len(names) > at_most else ""
+    return (joint or language.lines.list_comma).join(names[:at_most]) + rest
 
 
 def missing(steps: list[Step], language: Language) -> str:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,16 +44,17 @@ class Database:
 
 
 @contextmanager
-def open_database(path: Path, schema: str, version: int, lock_wait_s: float = USUAL_LOCK_WAIT_S) -> Iterator[Database]:
+def open_database(path: Path, steps: Sequence[str], lock_wait_s: float = USUAL_LOCK_WAIT_S) -> Iterator[Database]:
+    """`steps` are SQL scripts. The first makes version 1 of the format, and each later one the next version."""
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
         connection = sqlite3.connect(path, lock_wait_s, isolation_level=None, check_same_thread=False)
-        (found,) = connection.execute("PRAGMA user_version").fetchone()
-        if found > version:
+        if _version(connection) > len(steps):
             raise VoicedError(f"{path} was written by a newer voiced. Upgrade, or move it away.")
-        creation = f"{schema} PRAGMA user_version = {version};" if found == 0 else ""
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + creation)
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        if _version(connection) < len(steps):
+            _migrate(connection, steps)
     except (OSError, sqlite3.Error) as error:
         raise VoicedError(
             f"Cannot open the database {path}: {error}."
@@ -61,3 +62,17 @@ def open_database(path: Path, schema: str, version: int, lock_wait_s: float = US
         ) from error
     with closing(Database(connection, path)) as database:
         yield database
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection, steps: Sequence[str]) -> None:
+    """All or nothing. The version is read again under the lock, since another process may have come first."""
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # executescript() would commit.
+        for statement in "".join(steps[_version(connection) :]).split(";"):
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(steps)}")

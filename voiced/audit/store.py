@@ -10,7 +10,6 @@ from voiced.audit.database import USUAL_LOCK_WAIT_S, Database, open_database
 from voiced.audit.log import Event, is_running
 from voiced.errors import VoicedError
 
-FORMAT_VERSION = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS tasks (trace_id TEXT PRIMARY KEY, run_id, began_at, question, status, ended_at, answer);
 CREATE INDEX IF NOT EXISTS running_tasks ON tasks (run_id) WHERE status = 'running';
@@ -23,6 +22,14 @@ CREATE TABLE IF NOT EXISTS writes (key TEXT PRIMARY KEY, digest, at, outcome);
 CREATE INDEX IF NOT EXISTS writes_by_digest ON writes (digest);
 CREATE TABLE IF NOT EXISTS reminders (id INTEGER PRIMARY KEY AUTOINCREMENT, due_at, label);
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
+"""
+_TO_VERSION_2 = """
+ALTER TABLE reminders ADD COLUMN kind DEFAULT 'reminder';
+ALTER TABLE reminders ADD COLUMN length_s;
+ALTER TABLE reminders ADD COLUMN paused_at;
+ALTER TABLE reminders ADD COLUMN repeat;
+ALTER TABLE reminders ADD COLUMN wall_clock;
+UPDATE reminders SET kind = 'alarm' WHERE label = '';
 """
 _COPIES = {
     "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL, NULL)",
@@ -123,5 +130,5 @@ class Store:
 
 @contextmanager
 def open_store(state_folder: Path, lock_wait_s: float = USUAL_LOCK_WAIT_S) -> Iterator[Store]:
-    with open_database(state_folder / "voiced.db", _SCHEMA, FORMAT_VERSION, lock_wait_s) as database:
+    with open_database(state_folder / "voiced.db", [_SCHEMA, _TO_VERSION_2], lock_wait_s) as database:
         yield Store(database)

@@ -152,12 +152,55 @@ class Lines:
     visited_nothing: str
     after: str
     label: str
+    date_this_year: str
+    day_and_date: str
+    day_and_clock: str
+    date_is_then: str
+    days_until: str
+    no_such_day: str
     reminder_set: str
+    repeating: str
+    frequencies: dict[str, tuple[str, str]]
+    on_weekdays: str
+    weekday_break: str
+    workdays: str
+    on_month_day: str
+    on_last_day: str
+    things: dict[str, str]
+    named: str
+    unnamed: str
+    time_left: str
+    is_paused: str
     reminders: str
+    others: str
     no_reminders: str
-    which_reminder: str
+    no_such: str
+    ask_when: str
+    ask_day: str
+    ask_hour: str
+    ask_length: str
+    ask_which: str
+    reminder_changed: str
     reminders_cancelled: str
+    repeats_go_on: str
     reminder_unclear: str
+    time_has_passed: str
+    reminder_out_of_range: str
+    too_many_reminders: str
+    greeting: str
+    welcome: str
+    farewell: str
+    abilities: str
+    model_abilities: str
+    emergencies: dict[str, str]
+    library_holds: str
+    library_empty: str
+    no_notify: str
+    add_notify: str
+    last_answer: str
+    sent: str
+    not_sent: str
+    sending_failed: str
     ringing: str
     ringing_late: str
     which_city: str

@@ -14,7 +14,6 @@ from voiced.lexicon.terms import lexicon
 from voiced.reading.document import Document
 from voiced.tools.masking import masked
 
-FORMAT_VERSION = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY AUTOINCREMENT, url UNIQUE, title, published_at, fetched_at);
 CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, json);
@@ -115,5 +114,5 @@ def _masked(value: Any) -> Any:
 
 @contextmanager
 def open_library(state_folder: Path) -> Iterator[Library]:
-    with open_database(state_folder / "library.db", _SCHEMA, FORMAT_VERSION) as database:
+    with open_database(state_folder / "library.db", [_SCHEMA]) as database:
         yield Library(database)

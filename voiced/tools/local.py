@@ -1,19 +1,17 @@
 """The tools that touch only this machine: the library, the clock, reminders and the audit log."""
 
-from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated
 from urllib.parse import unquote
 
 import anyio
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from voiced.audit.timeline import latest_requests
-from voiced.errors import VoicedError
 from voiced.tools.api import Context, Tool, tool
 from voiced.tools.library import Library
 from voiced.tools.pages import Page, PageReader, page_of
-from voiced.tools.reminders import Reminder, Reminders
+from voiced.tools.reminder_tools import reminder_tools
+from voiced.tools.reminders import Reminders
 from voiced.tools.search.searcher import Query
 from voiced.workers import in_worker
 
@@ -36,34 +34,9 @@ def local_tools(library: Library, reader: PageReader, reminders: Reminders, audi
         return Saved(pages=pages)
 
     @_local
-    async def set_reminder(
-        label: Annotated[str, Field(max_length=100)] = "",
-        in_seconds: Annotated[int, Field(gt=0)] | None = None,
-        at: datetime | None = None,
-    ) -> Reminder:
-        """Set a timer or reminder: in_seconds from now, or at a local date and time."""
-        if (in_seconds is None) == (at is None):
-            raise VoicedError("Give either in_seconds or at.")
-        return await reminders.add(
-            (at or datetime.now().astimezone() + timedelta(seconds=in_seconds or 0)).astimezone(), label
-        )
-
-    @_local
-    async def list_reminders() -> dict[str, object]:
-        """The time now, and the timers and reminders."""
-        return {"now": datetime.now().isoformat(timespec="minutes"), "reminders": await reminders.all()}
-
-    @_local
-    async def cancel_reminder(id: int) -> str:
-        """Cancel a timer or reminder."""
-        if not await reminders.remove(id):
-            raise VoicedError(f"There is no reminder {id}.")
-        return "cancelled"
-
-    @_local
     async def recent_visits() -> list[dict[str, object]]:
         """What voiced last sent out, from its audit log."""
         requests = await in_worker(anyio.CapacityLimiter(1), latest_requests, audit_folder)
         return [{"kind": request["kind"], "url": unquote(request["url"])} for request in requests]
 
-    return [search_library, set_reminder, list_reminders, cancel_reminder, recent_visits]
+    return [search_library, *reminder_tools(reminders), recent_visits]

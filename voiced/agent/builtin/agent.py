@@ -4,8 +4,6 @@ import time
 from dataclasses import asdict
 from datetime import date
 
-import anyio
-
 from voiced.agent import wording
 from voiced.agent.builtin.questions import Questions
 from voiced.agent.builtin.table_requests import TableRequest, table_request
@@ -54,15 +52,16 @@ class BuiltinAgent:
         question = turn.question
         weather_place = self._weather_place
         self._weather_place = None
-        # Reading numerals imports a library the first time.
-        if table := await anyio.to_thread.run_sync(table_request, question):
+        if table := table_request(question):
             self._questions.forget_page()
             return await self._table(turn, table)
         city_was_asked = self._city_was_asked
         self._city_was_asked = False
-        if weather := weather_request(question):
+        if weather := weather_request(question, date.today()):
             return await self._weather(turn, *weather)
-        if weather_place is not None and (weather := weather_follow_up(question, city_was_asked=city_was_asked)):
+        if weather_place is not None and (
+            weather := weather_follow_up(question, date.today(), city_was_asked=city_was_asked)
+        ):
             return await self._weather(turn, weather[0] or weather_place, weather[1])
         return await self._questions.answer(turn)
 
@@ -91,14 +90,12 @@ class BuiltinAgent:
         lines = self._lines
         forecast = await self._runtime.call(turn, "get_weather", place=place)
         assert isinstance(forecast, Forecast)
-        day = forecast.days[ahead] if ahead < len(forecast.days) else None
+        day = forecast.days[ahead] if 0 <= ahead < len(forecast.days) else None
         if not day or day.low_c is None or day.high_c is None:
             return lines.no_forecast
-        when = (
-            lines.near_days[ahead]
-            if ahead < len(lines.near_days)
-            else wording.near_day(date.fromisoformat(day.date), self._language)
-        )
+        # The place's own today, which may not be the user's.
+        today = date.fromisoformat(forecast.days[0].date)
+        when = wording.near_day(date.fromisoformat(day.date), today, self._language)
         answer = lines.weather.format(
             place=forecast.place, day=when, sky=day.sky or "", low=round(day.low_c), high=round(day.high_c)
         )

@@ -43,6 +43,7 @@ class Questions:
             if not reading:
                 return self._lines.very_well
             turn.cite(reading.page)
+            turn.written_answer = reading.quoted
             return reading.more()
 
         question = self._ranker.understand(text)
@@ -73,7 +74,11 @@ class Questions:
     def _follow_up(self, turn: Turn, reading: ReadOut, evidence: Evidence) -> str:
         turn.match = evidence.match
         turn.cite(reading.page)
-        return self._lines.page_silent if evidence.match == "none" else reading.follow_up(evidence)
+        if evidence.match == "none":
+            return self._lines.page_silent
+        answer = reading.follow_up(evidence)
+        turn.written_answer = reading.quoted
+        return answer
 
     async def _look_up(self, turn: Turn, question: Question) -> str:
         # Whatever comes of it, the next 多少钱 is about this topic, and no longer about the old page.
@@ -114,7 +119,9 @@ class Questions:
         turn.match = found.evidence.match
         turn.cite(found.page)
         self._reading = ReadOut(found, question, self._language)
-        return self._reading.opening(self._remark_on_ranking(turn))
+        answer = self._reading.opening(self._remark_on_ranking(turn))
+        turn.written_answer = self._reading.quoted
+        return answer
 
     def _remark_on_ranking(self, turn: Turn) -> str:
         if not (lack := self._ranker.take_lack()):

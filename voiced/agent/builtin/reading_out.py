@@ -29,6 +29,7 @@ class ReadOut:
         self._part_chars = _PART_CHARS[language.code]
         self._unsaid: list[str] = []
         self._is_cut_short = False
+        self.quoted = ""  # the latest quotation, with nothing left out
 
     def opening(self, remark: str) -> str:
         answer = self._quote(self._found.evidence)
@@ -49,6 +50,7 @@ class ReadOut:
         self._unsaid.clear()
         self._is_cut_short = False
         doubt = self._lines.closest if evidence.match == "closest" else ""
+        self.quoted = ""
         if evidence.is_overview:
             return doubt + self._overview()
         self.said = evidence.findings[0].passage
@@ -56,6 +58,7 @@ class ReadOut:
         # Items of one list share their lead-in.
         firsts = {passage.lead_in: passage for passage in reversed(passages)}.values()
         text = "".join(self._aloud(passage, with_lead_in=passage in firsts) for passage in passages)
+        self.quoted = doubt + text
         answer = self._cut_to_size(text, self._part_chars)
         self._unsaid += (self._aloud(passage, with_lead_in=False) for passage in evidence.following)
         return doubt + answer

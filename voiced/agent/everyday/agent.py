@@ -1,93 +1,111 @@
 """Answers everyday requests on the device, at once and with no model, and passes all else on."""
 
-import re
 from collections import Counter
-from datetime import datetime
+from datetime import date
 from typing import cast
 from urllib.parse import urlsplit
 
 import anyio
 
 from voiced.agent import wording
+from voiced.agent.everyday.dates import day_of, lacks_day
+from voiced.agent.everyday.last_answer import LastAnswer
+from voiced.agent.everyday.numbers import UnclearError
+from voiced.agent.everyday.requests import EverydayRequest, understand
 from voiced.agent.everyday.timers import Timers
 from voiced.agent.rounds import AgentRuntime
-from voiced.agent.turn import Agent, Turn
+from voiced.agent.turn import Agent, Turn, TurnError
+from voiced.audit.log import AuditError
+from voiced.errors import DeniedError, VoicedError
 from voiced.gateway.addresses import parse_url
+from voiced.language.everyday.parts import Act
 from voiced.tools.library import Library
-from voiced.tools.pages import Page
+from voiced.tools.notify import answer_tools
 from voiced.tools.reminders import Reminders
 
-
-def _whole(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\W*(?:请问|请|你|please )*(?:{pattern})(?:[了啊呀吧呢]|\W|please)*", re.IGNORECASE)
-
-
-_TIME = _whole("(?:现在)?是?(?:几点钟?|什么时间|什么时候)|what time is it(?: now)?|what(?:'s| is) the time")
-_DATE = _whole(
-    r"今天是?(?:(?:几月)?几[号日]|什么日[子期]|的?日期|(?:星期|周|礼拜)几|\W)+"
-    "|what(?:'s| is) (?:the date(?: today)?|today's date)|what day is (?:it(?: today)?|today)"
-)
-_REPEAT = _whole(
-    "再说一[遍次下]|重复一[遍次下]|(?:刚才)?说的?什么|我?没听清楚?|(?:say|repeat) (?:that|it)(?: again)?|repeat|pardon"
-)
-_VISITS = _whole(
-    "刚[才刚]都?(?:访问|查|发送|发|看|打开)[了过](?:些?什么|哪些)(?:网站|网页|页面|请求|东西)?"
-    "|(?:what|which)(?: sites| pages)? did you (?:just )?(?:visit|access|send|fetch)(?: just now)?"
-)
-_KEEP = _whole(
-    "(?:把?(?:这个|这页|它|这篇))?(?:存起来|存下来|保存|收藏|(?:存|保存|放)[进到入]资料库)(?:一下)?|(?:save"
-    "|keep) (?:that|this|it)(?: page)?(?: (?:to|in) (?:the|my) library)?"
-)
+_ASIDES = {Act.GREET, Act.THANK, Act.PART, Act.REPEAT, Act.KEEP, Act.SEND}
 
 
 class EverydayAgent:
     def __init__(self, runtime: AgentRuntime, reminders: Reminders, library: Library, others: Agent) -> None:
         self._runtime = runtime
+        self._reminders = reminders
         self._library = library
         self._others = others
         self._timers = Timers(runtime, reminders)
         self._language = runtime.config.locale
         self._lines = runtime.config.locale.lines
-        self._last_answer = ""
-        self._last_pages: list[Page] = []
+        self._last = LastAnswer(self._language)
+        runtime.toolbox.add(answer_tools(runtime.config, self._last.as_message))
 
     async def answer(self, turn: Turn) -> None:
+        # The first sentence in a language compiles its grammar.
+        request = await anyio.to_thread.run_sync(understand, turn.question, abandon_on_cancel=True)
         try:
-            if (answer := await self._own_answer(turn)) is None:
+            answer = None
+            if request or self._timers.awaits_reply:
+                # A guess at an unfinished sentence must change nothing.
+                await turn.ended.wait()
+                answer = await self._own_answer(turn, request)
+            if answer is None:
+                self._timers.forget()
                 await self._others.answer(turn)
                 return
-            await turn.ended.wait()
             turn.output.write(answer)
             await turn.output.finish()
         finally:
             if turn.ended.is_set() and turn.output.delivered.strip():
-                self._last_answer = turn.output.answer
-                cited = {source["url"] for source in turn.sources}
-                pages = {
-                    page.source_url: page
-                    for page in turn.finished.values()
-                    if isinstance(page, Page) and page.source_url in cited
-                }
-                self._last_pages = list(pages.values()) or self._last_pages
+                self._last.note(turn, is_aside=request is not None and request.act in _ASIDES)
 
-    async def _own_answer(self, turn: Turn) -> str | None:
-        question = turn.question
-        language = self._language
+    async def _own_answer(self, turn: Turn, request: EverydayRequest | None) -> str | None:
         lines = self._lines
-        now = datetime.now()
-        if _TIME.fullmatch(question):
-            return lines.time_is.format(time=wording.clock(now, language))
-        if _DATE.fullmatch(question):
-            return lines.date_is.format(
-                date=wording.day(now.isoformat(), language), weekday=lines.weekdays[now.weekday()]
-            )
-        if _REPEAT.fullmatch(question):
-            return self._last_answer or lines.nothing_said
-        if _VISITS.fullmatch(question):
-            return await self._visits(turn)
-        if _KEEP.fullmatch(question):
-            return await self._keep(turn)
-        return await self._timers.answer(turn)
+        if request is None:
+            return await self._timers.answer(turn, None)
+        match request.act:
+            case Act.EMERGENCY:
+                return lines.emergencies[request.danger]
+            case Act.GREET:
+                return lines.greeting
+            case Act.THANK:
+                return lines.welcome
+            case Act.PART:
+                return lines.farewell
+            case Act.HELP:
+                abilities = lines.abilities.format(stop=self._runtime.config.stop_phrases[0])
+                return abilities + (lines.model_abilities if self._runtime.config.llm.base_url else "")
+            case Act.TELL_TIME:
+                return lines.time_is.format(time=wording.clock(self._reminders.now(), self._language))
+            case Act.TELL_DATE | Act.COUNT_DAYS:
+                return self._date(request)
+            case Act.REPEAT:
+                return self._last.said or lines.nothing_said
+            case Act.TELL_VISITS:
+                return await self._visits(turn)
+            case Act.KEEP:
+                return await self._keep()
+            case Act.TELL_LIBRARY:
+                return await self._library_contents()
+            case Act.SEND:
+                return await self._send(turn)
+        return await self._timers.answer(turn, request)
+
+    def _date(self, request: EverydayRequest) -> str | None:
+        lines = self._lines
+        today = self._reminders.now().date()
+        if request.time.frequency or (lacks_day(request.time) and not request.time.weekdays):
+            return None
+        try:
+            day = day_of(request.time, today)
+        except UnclearError:
+            return lines.no_such_day
+        if request.act is Act.COUNT_DAYS and day > today:
+            return lines.days_until.format(count=(day - today).days, date=wording.day(day.isoformat(), self._language))
+        return self._date_line(day, today).format(
+            date=wording.day(day.isoformat(), self._language), weekday=lines.weekdays[day.weekday()]
+        )
+
+    def _date_line(self, day: date, today: date) -> str:
+        return self._lines.date_is if day == today else self._lines.date_is_then
 
     async def _visits(self, turn: Turn) -> str:
         requests = cast(list[dict[str, str]], await self._runtime.call(turn, "recent_visits"))
@@ -109,10 +127,32 @@ class EverydayAgent:
             else self._lines.visited_nothing
         )
 
-    async def _keep(self, turn: Turn) -> str:
-        await turn.ended.wait()
-        pages = [page for page in self._last_pages if not page.items]
+    async def _keep(self) -> str:
+        pages = [page for page in self._last.pages if not page.items]
         for page in pages:
             await anyio.to_thread.run_sync(self._library.add, page.document, page.source_url, page.fetched_at)
         titles = wording.some_of([page.title for page in pages], self._language)
         return self._lines.kept.format(what=titles) if pages else self._lines.nothing_to_keep
+
+    async def _library_contents(self) -> str:
+        titles = [entry.title for entry in reversed(await anyio.to_thread.run_sync(self._library.entries))]
+        if not titles:
+            return self._lines.library_empty
+        return self._lines.library_holds.format(what=wording.some_of(titles, self._language))
+
+    async def _send(self, turn: Turn) -> str:
+        lines = self._lines
+        if not self._runtime.config.notify.url:
+            turn.advice.append(lines.add_notify)
+            return lines.no_notify
+        if not self._last.as_message():
+            return lines.nothing_said
+        try:
+            await self._runtime.call(turn, "send_last_answer")
+        except DeniedError:
+            return lines.not_sent
+        except AuditError:
+            raise
+        except VoicedError as error:
+            raise TurnError(str(error), lines.sending_failed) from error
+        return lines.sent

@@ -1,33 +1,37 @@
-"""Numbers as a transcript spells them."""
+"""Numbers as a transcript spells them. cn2an would read the Mandarin ones, but takes a third of a second to import."""
+
+import math
+import re
 
 from voiced.errors import VoicedError
+from voiced.language.everyday import Grammar
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
-    " eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_WORDS = {word: value for value, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
-
-NUMBER = (
-    r"(?<![\d.])\d{1,5}(?:\.\d{1,2})?|[零〇一二两三四五六七八九十百]{1,6}"
-    rf"|\b(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)}|an?)\b"
-)
+_SCALES = (10, 100, 1000)
 
 
 class UnclearError(VoicedError):
     pass
 
 
-def number(text: str) -> float:
-    """The value of a match of NUMBER. It blocks for a moment the first time."""
-    if text[0].isdecimal():
-        return float(text)
-    if text.isascii():
-        return sum(_WORDS.get(word, 1) for word in text.lower().replace("-", " ").split())
-    import cn2an
+def number(text: str, grammar: Grammar) -> float:
+    """The value of what a grammar's term for a number has matched. "a" is one."""
+    if digits := re.match(r"[\d.]+", text):
+        return float(digits[0])
+    whole, *tenths = grammar.pattern("$decimal_point").split(text)
+    return _whole(grammar.values_in("numeral", whole) or [1]) + sum(number(part, grammar) / 10 for part in tenths)
 
-    try:
-        return float(cn2an.cn2an(text.lstrip("零〇") or "零", "strict" if len(text) > 1 else "smart"))
-    except ValueError as error:
-        raise UnclearError(f"{text} is not one number.") from error
+
+def _whole(numerals: list[int]) -> int:
+    total = 0
+    pending = 0
+    last_scale = math.inf
+    for numeral in numerals:
+        if numeral in _SCALES and numeral < last_scale:
+            total += (pending or 1) * numeral
+            pending = 0
+            last_scale = numeral
+        elif numeral not in _SCALES and pending % 10 == 0:
+            pending += numeral
+        else:
+            raise UnclearError("These are several numbers, as in 三五分钟.")
+    return total + pending

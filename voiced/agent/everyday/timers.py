@@ -1,35 +1,38 @@
-"""Sets, lists and cancels timers and reminders by plain words."""
+"""Does what the user asks of timers and reminders, and asks for what they left out."""
 
-import re
-from datetime import datetime
-
-import anyio
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, cast
 
 from voiced.agent import wording
+from voiced.agent.everyday import reading_back
+from voiced.agent.everyday.dates import Due, PassedError, due_of, hours_meant, is_on, lacks_day
+from voiced.agent.everyday.matching import matching
 from voiced.agent.everyday.numbers import UnclearError
-from voiced.agent.everyday.times import find_time
+from voiced.agent.everyday.requests import EverydayRequest, Target, target_in
+from voiced.agent.everyday.times import SaidTime
 from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn
-from voiced.tools.reminders import Reminder, Reminders
+from voiced.brake import Token
+from voiced.language.everyday.parts import DAY, Act
+from voiced.tools.reminders import MAX_AHEAD, OutOfRangeError, Reminder, Reminders, Ring, TooManyError
 
-_JUST_RANG_S = 15
-_THING = r"(?:闹钟|闹铃|定时器?|计时器?|倒计时|提醒|\b(?:timer|alarm|reminder)s?\b)"
-_POLITE = r"(?:请|麻烦|你|[帮给]我|把|please|can you|could you|[\s,，])*"
-_MENTION = re.compile(rf"{_THING}|叫醒?我|喊我|\b(?:remind|wake) me\b", re.IGNORECASE)
-_SET = re.compile(
-    rf"{_POLITE}(?:提醒我|(?:设置|设定|[设定订上开来]|set|start)?\s*(?:一?个|an?\b)?[\s的]*{_THING}(?:[\s,，]*(?:提醒我|叫我|to\b|for\b))?"
-    r"|提醒我?|叫醒?我|喊我|remind me(?: to\b| about\b)?|wake me(?: up)?)(?P<label>.*)",
-    re.IGNORECASE,
-)
-_CANCEL = re.compile(r"取消|删除|删掉|关掉|关闭|关了|\b(?:cancel|delete|turn off)\b", re.IGNORECASE)
-_ALL = re.compile(r"所有|全部|都|\ball\b", re.IGNORECASE)
-_LIST = re.compile(r"哪些|什么|几个|还[有剩]多|查看|看看|\b(?:what|which|list|how long|how much)\b", re.IGNORECASE)
-_FILLER = re.compile(
-    rf"{_POLITE}[的我吧]|\b(?:my|the|to|for|do|i|have|is|left|on|are|set|time)\b|[有设定了久少时间现在一下]|\W",
-    re.IGNORECASE,
-)
-_HOW = re.compile(r"怎么|怎样|如何|\bhow\b", re.IGNORECASE)
-_REPEATING = re.compile(r"每[天周个月晚早]|工作日|\b(?:every|daily)\b", re.IGNORECASE)
+SNOOZE_S = 540
+_JUST_RANG = timedelta(seconds=15)
+_SNOOZE_WITHIN = timedelta(minutes=10)
+_REPLY_WITHIN = timedelta(minutes=2)
+_LISTED_AT_MOST = 6
+_FOR_TIMERS_UNLESS_NAMED = {Act.TELL_LEFT, Act.EXTEND, Act.SHORTEN, Act.PAUSE, Act.RESUME, Act.RESTART}
+
+
+@dataclass(frozen=True)
+class _LastTurn:
+    """What the next sentence may lean on."""
+
+    at: datetime
+    token: Token  # a stop drops it
+    unfinished: EverydayRequest | None = None  # voiced asked when, or which
+    reminders: tuple[int, ...] = ()  # those that it offered, or the one that it set
 
 
 class Timers:
@@ -38,89 +41,275 @@ class Timers:
         self._reminders = reminders
         self._language = runtime.config.locale
         self._lines = self._language.lines
+        self._has_model = bool(runtime.config.llm.base_url)
+        self._last: _LastTurn | None = None
 
-    async def answer(self, turn: Turn) -> str | None:
-        """None if the question is not plainly about one."""
-        question = turn.question.strip(" .!?。！？")
-        if not _MENTION.search(question):
-            return None
-        await turn.ended.wait()
+    def forget(self) -> None:
+        self._last = None
+
+    @property
+    def awaits_reply(self) -> bool:
+        return bool(self._last and self._last.unfinished)
+
+    async def answer(self, turn: Turn, request: EverydayRequest | None) -> str | None:
+        """None if the sentence is for another agent after all."""
+        last = self._last
+        self._last = None
+        if last and (last.token.cancelled or self._reminders.now() - last.at > _REPLY_WITHIN):
+            last = None
         try:
-            # Reading numerals imports a library the first time.
-            when = await anyio.to_thread.run_sync(find_time, question, datetime.now())
+            if last and (answer := await self._follow_up(turn, request, last)):
+                return answer
+            return await self._answer(turn, request) if request else None
+        except PassedError:
+            return self._lines.time_has_passed
         except UnclearError:
-            return self._unclear()
-        rest = when.rest if when else question
-        if setting := _SET.fullmatch(rest):
-            label = setting["label"].strip(" ,，").removeprefix("一下")[:100]
-            if (
-                when
-                and not _REPEATING.search(question)
-                and not (_CANCEL.match(label) and not _FILLER.sub("", _CANCEL.sub("", label)))
-            ):
-                return await self._set(turn, when.due_at, when.seconds, label)
-        words = _FILLER.sub(
-            "", _MENTION.sub(" ", _ALL.sub(" ", _LIST.sub(" ", _CANCEL.sub(" ", rest)))).removeprefix("把")
-        )
-        if _CANCEL.search(question) and not re.search("提醒我|remind me", question, re.IGNORECASE):
-            return await self._cancel(
-                turn, words, when.due_at if when and not when.seconds else None, is_all=bool(_ALL.search(question))
-            )
-        if _LIST.search(question) and not words:
-            return self._describe(await self._reminders.all())
-        return self._unclear() if setting or _REPEATING.search(question) else None
+            return None if self._has_model else self._lines.reminder_unclear
+        except OutOfRangeError:
+            return self._lines.reminder_out_of_range
+        except TooManyError:
+            return self._lines.too_many_reminders
 
-    def _unclear(self) -> str | None:
-        """A model may do better."""
-        return None if self._runtime.config.llm.base_url else self._lines.reminder_unclear
+    async def _answer(self, turn: Turn, request: EverydayRequest) -> str | None:
+        match request.act:
+            case Act.GIVE_TIME:
+                return None
+            case Act.UNCLEAR:
+                raise UnclearError("No sentence of the grammar covers this one.")
+            case Act.SET:
+                return await self._set(turn, request)
+            case Act.SNOOZE:
+                return await self._snooze(turn, request)
+            case Act.LIST | Act.TELL_LEFT:
+                return await self._tell(request)
+        return await self._find_and_change(turn, request)
 
-    async def _set(self, turn: Turn, due_at: datetime, seconds: float | None, label: str) -> str:
-        when = {"in_seconds": round(seconds)} if seconds else {"at": due_at.isoformat()}
-        reminder = await self._runtime.call(turn, "set_reminder", label=label, **when)
-        assert isinstance(reminder, Reminder)
-        said = (
-            self._lines.after.format(duration=wording.duration(seconds, self._language))
-            if seconds
-            else self._due(reminder)
-        )
-        return self._lines.reminder_set.format(when=said, label=wording.label(reminder.label, self._language))
-
-    async def _cancel(self, turn: Turn, words: str, due_at: datetime | None, *, is_all: bool) -> str | None:
-        reminders = await self._reminders.all()
-        # The stop phrase in these words has already silenced the one that was meant.
-        if not (words or due_at or is_all) and anyio.current_time() - self._reminders.rang_at < _JUST_RANG_S:
-            return self._lines.very_well
-        meant = [
-            reminder
-            for reminder in reminders
-            if words in _FILLER.sub("", reminder.label)
-            and (not due_at or f"{reminder.due_at:%I%M}" == f"{due_at:%I%M}")
-        ]
-        # "交通违法提醒怎么取消" is not about one of these.
-        if words and not meant and (self._runtime.config.llm.base_url or _HOW.search(turn.question)):
+    async def _follow_up(self, turn: Turn, request: EverydayRequest | None, last: _LastTurn) -> str | None:
+        offered = [reminder for reminder in await self._reminders.all() if reminder.id in last.reminders]
+        unfinished = last.unfinished
+        if unfinished is None:
+            # 改成八点, or "cancel that reminder", right after it was set.
+            if request and request.act is Act.MOVE and request.target == Target() and offered:
+                return await self._change(turn, request, offered)
             return None
-        if not meant or (len(meant) > 1 and not is_all):
-            return self._describe(reminders) + (self._lines.which_reminder if reminders else "")
-        for reminder in meant:
-            await self._runtime.call(turn, "cancel_reminder", id=reminder.id)
-        return self._lines.reminders_cancelled.format(count=len(meant))
-
-    def _describe(self, reminders: list[Reminder]) -> str:
-        if not reminders:
-            return self._lines.no_reminders
-        each = [
-            self._due(reminder, may_count_down=True) + wording.label(reminder.label, self._language)
-            for reminder in reminders
-        ]
-        return self._lines.reminders.format(what=wording.some_of(each, self._language))
-
-    def _due(self, reminder: Reminder, *, may_count_down: bool = False) -> str:
-        language = self._language
-        left_s = (reminder.due_at - datetime.now().astimezone()).total_seconds()
-        if may_count_down and left_s < 3600:
-            return self._lines.after.format(duration=wording.duration(max(left_s, 1), language))
-        return (
-            wording.near_day(reminder.due_at.date(), language)
-            + language.space
-            + wording.clock(reminder.due_at, language)
+        if unfinished.act is Act.SET:
+            if request and request.act is Act.GIVE_TIME:
+                time = _amended(unfinished.time, request.time)
+                return await self._set(turn, replace(unfinished, time=time, has_unknown_time=False))
+            return None
+        if request and request.act not in (Act.GIVE_TIME, Act.LIST, Act.SET, unfinished.act):
+            return None
+        target = request.target if request and request.act is unfinished.act else target_in(turn.question)
+        if not target or target == Target() or not (meant := matching(target, offered, self._reminders.now())):
+            return None
+        return await self._change(
+            turn, replace(unfinished, target=replace(unfinished.target, is_all=target.is_all)), meant
         )
+
+    def _remember(self, reminders: list[Reminder], unfinished: EverydayRequest | None = None) -> None:
+        numbers = tuple(reminder.id for reminder in reminders)
+        self._last = _LastTurn(self._reminders.now(), self._runtime.brake.token(), unfinished, numbers)
+
+    async def _set(self, turn: Turn, request: EverydayRequest) -> str:
+        time = request.time
+        if request.has_unknown_time and self._has_model:
+            raise UnclearError("A model may know when that is.")
+        if lacks_day(time) or not time.has_hour:
+            self._remember([], request)
+            if not time.said:
+                return self._lines.ask_length if request.kind == "timer" else self._lines.ask_when
+            return self._lines.ask_day if lacks_day(time) else self._lines.ask_hour
+        if time.is_length and time.seconds is not None and (time.seconds % DAY or request.kind == "timer"):
+            return await self._add(turn, request, in_seconds=_whole_seconds(time.seconds - request.notice_s))
+        due = due_of(_in_range(time), self._local_now(), is_alarm=request.kind == "alarm", is_waking=request.is_waking)
+        if request.notice_s and due.repeat:
+            raise UnclearError("The notice may fall on another day than the rule's.")
+        return await self._add(
+            turn, request, **_arguments(Due(due.at - timedelta(seconds=request.notice_s), due.repeat))
+        )
+
+    async def _add(self, turn: Turn, request: EverydayRequest, **when: object) -> str:
+        added = await self._call(turn, "set_reminder", label=request.label, kind=request.kind, **when)
+        self._remember([added])
+        said = reading_back.when(added, self._reminders.now(), self._language)
+        return self._lines.reminder_set.format(when=said, label=wording.label(added.label, self._language))
+
+    async def _snooze(self, turn: Turn, request: EverydayRequest) -> str:
+        ring = self._ring_within(_SNOOZE_WITHIN)
+        if ring is None:
+            # With nothing to take up again, 十分钟后再提醒我 is a reminder like any other.
+            return await self._set(turn, replace(request, act=Act.SET))
+        ring.token.cancel()
+        self._reminders.last_ring = None
+        again = EverydayRequest(Act.SET, label=ring.reminder.label, kind=ring.reminder.kind)
+        return await self._add(turn, again, in_seconds=_whole_seconds(request.time.seconds or SNOOZE_S))
+
+    async def _tell(self, request: EverydayRequest) -> str | None:
+        now = self._reminders.now()
+        reminders = await self._reminders.all()
+        target = _target_of(request)
+        target = replace(target, is_all=True, time=request.time if request.time.said else target.time)
+        found = matching(target, reminders, now)
+        if target.time.has_day and not target.time.is_length:
+            found = matching(target, [_next_on(reminder, target.time, now) for reminder in reminders], now)
+        if found:
+            return self._lines.reminders.format(what=self._listed(found))
+        # "What is a smoke alarm?" and 还要多久 are about something else.
+        if not request.target.kind or (target.name and target.kind != "timer"):
+            return None
+        return self._none_such(target, reminders)
+
+    async def _find_and_change(self, turn: Turn, request: EverydayRequest) -> str | None:
+        said = request.target
+        reminders = await self._reminders.all()
+        ring = self._ring_within(_JUST_RANG)
+        if ring and not (said.is_narrowed or said.is_all):
+            if request.act is Act.CANCEL and said.kind:
+                ring.token.cancel()
+                return self._lines.very_well
+            if request.act is Act.EXTEND:
+                return await self._snooze(turn, request)
+        target = _target_of(request)
+        if not said.kind and not (said.name or (request.act in _FOR_TIMERS_UNLESS_NAMED and not said.time.said)):
+            return None
+        if meant := matching(target, reminders, self._reminders.now()):
+            return await self._change(turn, request, meant)
+        # The model may know a smoke alarm, or another word for the label.
+        if not said.kind or (said.name and said.kind != "timer" and self._has_model):
+            return None
+        return self._none_such(target, reminders)
+
+    async def _change(self, turn: Turn, request: EverydayRequest, meant: list[Reminder]) -> str:
+        if request.act in (Act.PAUSE, Act.RESUME):
+            meant = [one for one in meant if bool(one.paused_at) == (request.act is Act.RESUME)] or meant
+        if len(meant) > 1 and not request.target.is_all:
+            self._remember(meant, request)
+            return self._lines.ask_which.format(what=self._listed(meant))
+        if request.act is Act.CANCEL:
+            return await self._cancel(turn, request.target, meant)
+        changes = [self._changes(request, reminder) for reminder in meant]
+        changed = []
+        for reminder, change in zip(meant, changes, strict=True):
+            if request.act is Act.MOVE and _is_one_ring(request.target, reminder):
+                once = {"label": reminder.label, "kind": reminder.kind, **change, "repeat": None}
+                changed.append(await self._call(turn, "set_reminder", **once))
+                await self._runtime.call(turn, "cancel_reminder", id=reminder.id, only_next=True)
+            else:
+                changed.append(await self._call(turn, "change_reminder", id=reminder.id, **change))
+        self._remember(changed[:1])
+        return self._lines.reminder_changed.format(what=self._listed(changed))
+
+    def _changes(self, request: EverydayRequest, reminder: Reminder) -> dict[str, Any]:
+        time = request.time
+        match request.act:
+            case Act.PAUSE | Act.RESUME:
+                return {"paused": request.act is Act.PAUSE}
+            case Act.RESTART if reminder.length_s:
+                return {"in_seconds": round(reminder.length_s)}
+            case Act.EXTEND | Act.SHORTEN if time.seconds and not _is_one_ring(request.target, reminder):
+                return {"add_seconds": _whole_seconds(time.seconds) * (1 if request.act is Act.EXTEND else -1)}
+            case Act.MOVE if time.seconds and time.is_length and not reminder.repeat:
+                return {"in_seconds": _whole_seconds(time.seconds)}
+            case Act.MOVE if not time.is_length:
+                return _arguments(_moved(reminder, time, self._local_now(), _is_one_ring(request.target, reminder)))
+        raise UnclearError("That change does not fit this reminder.")
+
+    async def _cancel(self, turn: Turn, target: Target, meant: list[Reminder]) -> str:
+        now = self._reminders.now()
+        for reminder in meant:
+            await self._runtime.call(turn, "cancel_reminder", id=reminder.id, only_next=_is_one_ring(target, reminder))
+        names = wording.some_of(
+            [reading_back.name(reminder, now, self._language) for reminder in meant], self._language
+        )
+        goes_on = any(_is_one_ring(target, reminder) for reminder in meant)
+        return self._lines.reminders_cancelled.format(what=names) + (self._lines.repeats_go_on if goes_on else "")
+
+    async def _call(self, turn: Turn, tool: str, **arguments: object) -> Reminder:
+        listed = cast(dict[str, Any], await self._runtime.call(turn, tool, **arguments))
+        return await self._reminders.get(listed["id"])
+
+    def _none_such(self, target: Target, reminders: list[Reminder]) -> str:
+        lines = self._lines
+        line = lines.no_such if target.is_narrowed else lines.no_reminders
+        others = self._language.space + lines.others.format(what=self._listed(reminders)) if reminders else ""
+        return line.format(thing=lines.things[target.kind or "reminder"]) + others
+
+    def _listed(self, reminders: list[Reminder]) -> str:
+        now = self._reminders.now()
+        each = [reading_back.described(reminder, now, self._language) for reminder in reminders]
+        return wording.some_of(each, self._language, _LISTED_AT_MOST, self._lines.item_break)
+
+    def _ring_within(self, span: timedelta) -> Ring | None:
+        ring = self._reminders.last_ring
+        return ring if ring and (ring.ended_at is None or self._reminders.now() - ring.ended_at < span) else None
+
+    def _local_now(self) -> datetime:
+        return self._reminders.now().replace(tzinfo=None)
+
+
+def _target_of(request: EverydayRequest) -> Target:
+    target = request.target
+    is_timer = request.act in _FOR_TIMERS_UNLESS_NAMED and not target.kind and not target.name
+    return replace(target, kind="timer") if is_timer else target
+
+
+def _is_one_ring(target: Target, reminder: Reminder) -> bool:
+    """ "Tomorrow's alarm" is not the whole of a daily one."""
+    return bool(reminder.repeat and target.time.has_day and not target.time.frequency)
+
+
+def _next_on(reminder: Reminder, said: SaidTime, now: datetime) -> Reminder:
+    """One that repeats, as it will stand on the day that was asked about."""
+    later: Reminder | None = reminder
+    while later and later.due_at < now + MAX_AHEAD and not (later.repeat and later.repeat.step):
+        if is_on(said, later.due_at.date(), now.date()):
+            return later
+        later = later.following(now)
+    return reminder
+
+
+def _amended(earlier: SaidTime, reply: SaidTime) -> SaidTime:
+    """A reply adds to what was said, and overrules it."""
+    if reply.is_length and not earlier.said:
+        return reply
+    if reply.is_length:
+        return replace(reply, is_ahead=True)
+    if not lacks_day(earlier) and reply.has_day:
+        earlier = earlier.without_day()
+    if reply.is_24_hour:
+        earlier = replace(earlier, period=None)
+    return SaidTime(**earlier.said | reply.said)
+
+
+def _moved(reminder: Reminder, said: SaidTime, now: datetime, is_one_ring: bool) -> Due:
+    """What the new time leaves out stays as it was."""
+    old = reminder.due_at.replace(tzinfo=None)
+    if lacks_day(said) or (said.hour is None and said.period):
+        raise UnclearError("The new time is not whole.")
+    if said.hour is None:
+        said = replace(said, hour=old.hour, minute=old.minute, is_24_hour=True)
+    elif not said.period and not said.is_24_hour:
+        said = replace(said, hour=min(hours_meant(said), key=lambda hour: abs(hour - old.hour)), is_24_hour=True)
+    if said.has_day and reminder.repeat and not said.frequency and not is_one_ring:
+        if not said.weekdays or reminder.repeat.frequency != "WEEKLY":
+            raise UnclearError("That may be meant for one ring or for all.")
+        said = replace(said, frequency="WEEKLY", interval=reminder.repeat.interval)
+    if not said.has_day and (is_one_ring or not reminder.repeat):
+        said = replace(said, days_ahead=(old.date() - now.date()).days)
+    return due_of(said, now)
+
+
+def _arguments(due: Due) -> dict[str, Any]:
+    return {"at": due.at.isoformat(), "repeat": due.repeat and str(due.repeat)}
+
+
+def _in_range(time: SaidTime) -> SaidTime:
+    if (time.seconds or 0) > MAX_AHEAD.total_seconds():
+        raise OutOfRangeError("That is too far ahead.")
+    return time
+
+
+def _whole_seconds(seconds: float) -> int:
+    if seconds < 1:
+        raise OutOfRangeError("That is no time at all.")
+    return round(seconds)

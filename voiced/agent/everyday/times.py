@@ -1,110 +1,216 @@
-"""Finds when a reminder is due: "十分钟后", "明天早上七点半", "in half an hour", "at 7:30 pm"."""
+"""Finds the times in a sentence, and notes what each one says. dates.py works out when that is."""
 
+import itertools
 import re
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
-from voiced.agent.everyday.numbers import NUMBER, UnclearError, number
+from voiced.agent.everyday.numbers import UnclearError, number
+from voiced.agent.everyday.text import PlainText
+from voiced.language.everyday import Grammar
+from voiced.language.everyday.parts import DAY, DEEP_NIGHT, LENGTH, MIDDAY, MINUTE, MOMENT, kept_words
 
-_UNITS = {"小": 3600, "钟": 3600, "h": 3600, "刻": 900, "分": 60, "m": 60, "秒": 1, "s": 1, "天": 86400, "d": 86400}
-_PART = re.compile(
-    rf"(?:(?P<count>{NUMBER})(?P<and_half>个?半| and a half)?|半|half an?)[ 个-]*"
-    r"(?P<unit>小时|钟头|刻钟|分钟?|秒钟?|天(?=[以之]?后)|(?:hour|minute"
-    r"|second|day)s?\b)(?P<half_after>半| and a half)?",
-    re.IGNORECASE,
-)
-_ANY_PART = re.sub(r"\?P<\w+>", "?:", _PART.pattern)
-_DURATION = re.compile(
-    rf"(?:再?过|\b(?:in|for) )?{_ANY_PART}(?:(?:零| | and )?{_ANY_PART}){{0,2}}(?:[以之]?后)?", re.IGNORECASE
-)
-_A_BIT = re.compile("(?<![今明])[早晚快慢多少有]一点$")
-_AHEAD = {"今": 0, "明": 1, "后": 2, "大": 3, "tod": 0, "ton": 0, "tom": 1}
-_ZH_CLOCK = re.compile(
-    rf"在?(?:(?P<day>[今明][天日]?|大?后天)|(?P<next>下个?)?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])"
-    rf"|(?:(?P<month>{NUMBER})月)?(?P<date>{NUMBER})[号日])?的?(?P<period>凌晨|早[上晨]?|上午|中午|下午|傍晚|晚上?|夜里)?"
-    rf"(?P<hour>{NUMBER})(?:[:：点]|时)(?:(?P<half>半)|(?P<quarters>[一三13])刻|(?P<minute>{NUMBER})分?|[钟整])?(?:的时候)?"
-)
-_EN_CLOCK = re.compile(
-    r"(?:(?P<day>tomorrow|today|tonight) (?P<part>morning |afternoon |evening )?)?\b(?:at"
-    rf"|for) (?P<hour>\d\d?|{NUMBER})"
-    rf"(?:[:. ](?P<minute>\d\d|{NUMBER}))?(?: o'clock)? ?(?P<period>[ap]\.?m\b\.?)?(?: ?(?P<day_after>tomorrow"
-    r"|today|tonight))?(?![\w-]| (?:\w+ )?(?:hour|min|sec|day))",
-    re.IGNORECASE,
-)
+_DAY_FIELDS = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "weekdays", "year", "month", "date")
+_NUMBER_FIELDS = ("interval", "year", "date", "hour", "minute")
+_CHOICE_FIELDS = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "period", "frequency")
 
 
 @dataclass(frozen=True)
-class When:
-    due_at: datetime
-    seconds: float | None  # for a timer
-    rest: str  # the text without it
+class SaidTime:
+    """Only what was said. All else is None."""
+
+    seconds: float | None = None
+    is_ahead: bool | None = None  # "in ten minutes", as against "for ten minutes"
+    days_ahead: int | None = None
+    weeks_ahead: int | None = None
+    months_ahead: int | None = None
+    months_later: int | None = None  # on today's date
+    years_ahead: int | None = None
+    weekdays: tuple[int, ...] | None = None
+    year: int | None = None
+    month: int | None = None
+    date: int | None = None
+    period: range | None = None
+    hour: int | None = None
+    minute: int | None = None  # below zero in "ten to five"
+    is_24_hour: bool | None = None
+    frequency: str | None = None
+    interval: int | None = None
+
+    @property
+    def said(self) -> dict[str, Any]:
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+    @property
+    def is_length(self) -> bool:
+        return self.seconds is not None and self.said.keys() <= {"seconds", "is_ahead"}
+
+    @property
+    def has_day(self) -> bool:
+        is_days = self.seconds and self.seconds % DAY == 0
+        return bool(self.said.keys() & {*_DAY_FIELDS, "months_later", "frequency"} or is_days)
+
+    @property
+    def has_hour(self) -> bool:
+        """Or needs none."""
+        return self.hour is not None or self.is_length or self.frequency in ("MINUTELY", "HOURLY")
+
+    def joined(self, other: "SaidTime") -> "SaidTime | None":
+        """None if the two cannot be parts of one time."""
+        mine = self.said
+        theirs = other.said
+        if self.frequency == "DAILY" and other.weekdays:
+            del mine["frequency"]
+            theirs["frequency"] = "WEEKLY"
+        if any(mine[name] != theirs[name] or name in ("hour", "seconds") for name in mine.keys() & theirs.keys()):
+            return None
+        both = SaidTime(**mine | theirs)
+        # "In three days at five" is one time, and "in ten minutes at five" is not.
+        return None if both.seconds and both.seconds % DAY and not both.is_length else both
+
+    def without_day(self) -> "SaidTime":
+        return SaidTime(**{name: value for name, value in self.said.items() if name not in _DAY_FIELDS})
 
 
-def find_time(text: str, now: datetime) -> When | None:
-    """`now` is local, without a zone. Raises UnclearError for a time that does not exist or has passed."""
-    # "早一点睡" names no hour.
-    found = next((clock for clock in _ZH_CLOCK.finditer(text) if not _A_BIT.search(text[: clock.end()])), None)
-    found = found or _EN_CLOCK.search(text)
-    # In "十分钟后提醒我三点开会", the first time is the reminder's.
-    if found and not _DURATION.search(text[: found.start()]):
-        return When(_clock(found.groupdict(), now), None, _without(found))
-    if timer := _DURATION.search(text):
-        seconds = sum(map(_seconds, _PART.finditer(timer[0])))
-        return When(now + timedelta(seconds=seconds), seconds, _without(timer))
-    return None
+@dataclass(frozen=True)
+class MarkedText:
+    """A sentence with a mark in the place of each time."""
+
+    plain: PlainText
+    times: dict[int, SaidTime | None]  # by the place of its mark. None stands for a time that makes no sense.
 
 
-def _without(found: re.Match[str]) -> str:
-    return " ".join(f"{found.string[: found.start()]} {found.string[found.end() :]}".split())
+@dataclass
+class _Phrase:
+    start: int
+    end: int
+    time: SaidTime | None
+    unit_s: float  # the last unit, if it is a length
 
 
-def _seconds(part: re.Match[str]) -> float:
-    count = number(part["count"]) + (0.5 if part["and_half"] or part["half_after"] else 0) if part["count"] else 0.5
-    return count * _UNITS[part["unit"][0].lower()]
+def mark_times(written: str, grammar: Grammar) -> MarkedText:
+    plain = PlainText.of(written)
+    phrases: list[_Phrase] = []
+    for piece in _pieces(plain.text, grammar):
+        is_next = phrases and grammar.pattern("$between_times").fullmatch(plain.text, phrases[-1].end, piece.start)
+        if is_next and (both := _continued(phrases[-1], piece)):
+            phrases[-1] = _Phrase(phrases[-1].start, piece.end, both, piece.unit_s)
+        else:
+            phrases.append(piece)
+    times = {}
+    removed = 0
+    for phrase in phrases:
+        mark = LENGTH if phrase.time and phrase.time.is_length else MOMENT
+        plain = plain.replaced(phrase.start - removed, phrase.end - removed, mark)
+        times[phrase.start - removed] = phrase.time
+        removed += phrase.end - phrase.start - 1
+    return MarkedText(plain, times)
 
 
-def _clock(said: dict[str, str | None], now: datetime) -> datetime:
-    hour = number(said["hour"] or "")
-    minute = 30 if said.get("half") else 15 * number(said.get("quarters") or "0") + number(said["minute"] or "0")
-    if hour > 24 or minute >= 60 or hour % 1:
+def one_time(times: list[SaidTime | None]) -> SaidTime:
+    """Raises UnclearError unless they are all parts of one."""
+    whole: SaidTime | None = SaidTime()
+    for time in times:
+        whole = whole and time and whole.joined(time)
+    if whole is None:
+        raise UnclearError("These words do not make one time.")
+    return whole
+
+
+def _pieces(text: str, grammar: Grammar) -> list[_Phrase]:
+    patterns = [grammar.whole_words(piece) for piece in grammar.times]
+    pieces = []
+    at = 0
+    while at < len(text):
+        found = [match for pattern in patterns if (match := pattern.match(text, at))]
+        if not (longest := max(found, key=re.Match.end, default=None)):
+            at += 1
+            continue
+        words = kept_words(longest)
+        try:
+            time = _length(words, grammar) if "unit" in words else _moment(words, grammar)
+        except UnclearError:
+            time = None
+        pieces.append(_Phrase(at, longest.end(), time, grammar.value("unit", words["unit"]) if "unit" in words else 0))
+        at = longest.end()
+    return pieces
+
+
+def _continued(phrase: _Phrase, piece: _Phrase) -> SaidTime | None:
+    if not phrase.time or not piece.time:
+        return None
+    if phrase.time.seconds and piece.time.seconds and piece.time.seconds < phrase.unit_s:
+        seconds = phrase.time.seconds + piece.time.seconds
+        return SaidTime(seconds, phrase.time.is_ahead or piece.time.is_ahead)
+    # "Every hour and 30 minutes" must not lose its minutes.
+    return phrase.time.joined(piece.time)
+
+
+def _length(words: dict[str, str], grammar: Grammar) -> SaidTime:
+    count = number(words["count"], grammar) if "count" in words else 0
+    fraction = grammar.value("fraction", words["fraction"]) if "fraction" in words else 0
+    seconds = (count + fraction) * grammar.value("unit", words["unit"])
+    if "is_repeated" in words:
+        return SaidTime(frequency="MINUTELY", interval=round(seconds / MINUTE))
+    if "days_ahead" in words:
+        return SaidTime(days_ahead=round(seconds / DAY) + grammar.value("days_ahead", words["days_ahead"]))
+    return SaidTime(seconds, "is_ahead" in words or None)
+
+
+def _moment(words: dict[str, str], grammar: Grammar) -> SaidTime:
+    said: dict[str, Any] = {name: _whole(words[name], grammar) for name in _NUMBER_FIELDS if name in words}
+    said |= {name: grammar.value(name, words[name]) for name in _CHOICE_FIELDS if name in words}
+    if "is_today" in words:
+        said["days_ahead"] = 0
+    if "months_later" in words:
+        said["months_later"] = _whole(words["months_later"], grammar)
+    if month := words.get("month"):
+        said["month"] = grammar.value("month", month) if "month" in grammar.choices else _whole(month, grammar)
+    if "month_edge" in words:
+        said["date"] = grammar.value("month_edge", words["month_edge"])
+    if "weekday_group" in words:
+        said["weekdays"] = grammar.value("weekday_group", words["weekday_group"])
+    if "weekdays" in words:
+        said["weekdays"] = _weekdays(words, grammar)
+    if "is_alternate" in words:
+        said["interval"] = 2
+    if words.keys() & {"is_every", "is_plural", "is_repeated"}:
+        said.setdefault("frequency", "WEEKLY" if "weekdays" in said else "YEARLY" if "month" in said else "DAILY")
+    return _with_clock(SaidTime(**said), words, grammar)
+
+
+def _with_clock(time: SaidTime, words: dict[str, str], grammar: Grammar) -> SaidTime:
+    minute = time.minute or 0
+    if "minutes_past" in words:
+        minute = grammar.value("minutes_past", words["minutes_past"])
+    if "minutes_after" in words:
+        minute = _whole(words["minutes_after"], grammar)
+    if "minutes_to" in words:
+        minute = -_whole(words["minutes_to"], grammar)
+    if "named_hour" in words:
+        is_noon = grammar.value("named_hour", words["named_hour"]) == 12
+        return replace(time, hour=12, minute=minute, period=MIDDAY if is_noon else DEEP_NIGHT)
+    if (hour := time.hour) is None:
+        return time
+    half_day = grammar.value("half_day", words["half_day"]) if "half_day" in words else None
+    if hour > 24 or abs(minute) >= 60 or (hour > 12 and half_day == 0):
         raise UnclearError("There is no such time.")
-    day = (said["day"] or said.get("day_after") or "").lower()
-    period = (said["period"] or said.get("part") or ("night" if day == "tonight" else "")).lower()
-    days = _days(said, day, now.date())
-    for candidate_day in days:
-        for hours in _hours(
-            int(hour),
-            period,
-            is_today=candidate_day == now.date() or not (day or said.get("weekday") or said.get("date")),
-        ):
-            if (due_at := datetime.combine(candidate_day, time()) + timedelta(hours=hours, minutes=minute)) > now:
-                return due_at
-    raise UnclearError("That time has passed.")
+    is_24_hour = half_day is not None or hour > 12 or hour == 0 or words["hour"].startswith("0")
+    hour = hour if half_day is None else hour % 12 + half_day
+    return replace(time, hour=hour, minute=minute, is_24_hour=is_24_hour or None)
 
 
-def _hours(hour: int, period: str, *, is_today: bool) -> list[int]:
-    """What the hour may mean, counted from the day's start."""
-    if hour > 12 or hour == 0:
-        return [hour or (24 if is_today or period[:1] in ("晚", "夜") else 0)]
-    if period[:1] in ("晚", "夜", "n"):
-        return [hour % 12 + (24 if hour % 12 < 5 else 12)]
-    if period[:1] in ("下", "傍", "p", "e") or period.startswith("af") or (period == "中午" and hour % 12 < 6):
-        return [hour % 12 + 12]
-    if period:
-        return [hour if period == "上午" else hour % 12]
-    # Nobody means three in the morning without saying so.
-    return [hour, hour + 12] if is_today and hour > 5 else [hour + (12 if hour <= 5 else 0)]
+def _weekdays(words: dict[str, str], grammar: Grammar) -> tuple[int, ...]:
+    named = [grammar.value("weekday", found[0]) for found in grammar.pattern("$weekday").finditer(words["weekdays"])]
+    if "is_range" not in words:
+        return tuple(sorted(set(named)))
+    if len(named) != 2:
+        raise UnclearError("A range has two ends.")
+    first, last = named
+    return tuple(sorted(itertools.islice(itertools.cycle(range(7)), first, first + (last - first) % 7 + 1)))
 
 
-def _days(said: dict[str, str | None], day: str, today: date) -> list[date]:
-    if day:
-        return [today + timedelta(_AHEAD[day[:3] if day.isascii() else day[0]])]
-    if weekday := said.get("weekday"):
-        first = today + timedelta("一二三四五六日".index(weekday.replace("天", "日")) - today.weekday())
-        return [first + timedelta(7)] if said["next"] else [first, first + timedelta(7)]
-    if not said.get("date"):
-        return [today, today + timedelta(1)]
-    wanted_day = number(said["date"] or "")
-    wanted_month = said["month"] and number(said["month"])
-    coming = (today + timedelta(ahead) for ahead in range(367))
-    return [found for found in coming if found.day == wanted_day and wanted_month in (None, found.month)]
+def _whole(text: str, grammar: Grammar) -> int:
+    if (value := number(text, grammar)) % 1:
+        raise UnclearError("This must be a whole number.")
+    return int(value)

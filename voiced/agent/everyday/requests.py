@@ -1,0 +1,200 @@
+"""Reads a sentence by its grammar. All of it is understood, or it is marked as unclear."""
+
+import re
+from dataclasses import dataclass, field
+
+from voiced.agent.everyday.numbers import UnclearError
+from voiced.agent.everyday.text import PlainText, with_key_words, without_courtesies
+from voiced.agent.everyday.times import MarkedText, SaidTime, mark_times, one_time
+from voiced.language.everyday import Grammar, grammar_of
+from voiced.language.everyday.parts import Act, kept_spans, kept_words
+from voiced.tools.reminders import MAX_LABEL_CHARS, ReminderKind
+
+# A label and its time fit well within this. Patterns with several open slots are slow on much more.
+MAX_SENTENCE_CHARS = 240
+
+_ACTS_WITHOUT_TIME = {Act.EMERGENCY, Act.GREET, Act.PART}
+
+
+@dataclass(frozen=True)
+class Target:
+    """What was said of the timer or reminder that is meant."""
+
+    kind: ReminderKind | None = None
+    name: str = ""
+    time: SaidTime = field(default_factory=SaidTime)
+    is_all: bool = False
+    position: int | None = None  # among those that voiced has just listed
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.name or self.time.said)
+
+
+@dataclass(frozen=True)
+class EverydayRequest:
+    act: Act
+    time: SaidTime = field(default_factory=SaidTime)
+    target: Target = field(default_factory=Target)
+    label: str = ""
+    kind: ReminderKind = "reminder"
+    notice_s: float = 0
+    is_waking: bool = False
+    has_unknown_time: bool = False  # such as "after lunch", in the label
+    danger: str = ""
+
+
+def understand(sentence: str) -> EverydayRequest | None:
+    if len(sentence) > MAX_SENTENCE_CHARS:
+        return None
+    grammar = grammar_of(sentence)
+    request = _understand(sentence, grammar)
+    is_whole = request and request.act is not Act.UNCLEAR and (request.act is not Act.SET or request.time.has_hour)
+    is_whole = is_whole and request and (request.target.kind or not request.target.name)
+    if not is_whole and (respelled := with_key_words(sentence, grammar)) != sentence:
+        better = _understand(respelled, grammar)
+        # A guess at the spelling counts only if it explains more.
+        if better and better.act is not Act.UNCLEAR and (better.time.said or better.target.kind or not request):
+            return better
+    return request
+
+
+def target_in(reply: str) -> Target | None:
+    """For a reply to "Which one?"."""
+    if len(reply) > MAX_SENTENCE_CHARS:
+        return None
+    grammar = grammar_of(reply)
+    marked = mark_times(without_courtesies(reply, grammar), grammar)
+    try:
+        return _target(marked, (0, len(marked.plain.text)), grammar)
+    except UnclearError:
+        return None
+
+
+def warm_up(grammar: Grammar) -> None:
+    """Compiles the patterns, which would delay the first request. It blocks."""
+    for _, pattern in grammar.sentences:
+        grammar.pattern(pattern)
+    for piece in grammar.times:
+        grammar.whole_words(piece)
+    with_key_words("".join(grammar.key_words), grammar)
+
+
+def _understand(sentence: str, grammar: Grammar) -> EverydayRequest | None:
+    # A greeting is all courtesy, and so is tried whole as well.
+    for written in dict.fromkeys([without_courtesies(sentence, grammar), sentence]):
+        marked = mark_times(written, grammar)
+        unmarked = PlainText.of(written).text
+        for act, pattern in grammar.sentences:
+            text = unmarked if act in _ACTS_WITHOUT_TIME else marked.plain.text
+            if found := grammar.pattern(pattern).fullmatch(text):
+                # 交通违法提醒怎么取消 is a question, and no reminder's name.
+                if grammar.whole_words("$asks_how").search(kept_words(found).get("target", "")):
+                    continue
+                try:
+                    return _request(act, found, marked, grammar)
+                except UnclearError:
+                    return EverydayRequest(Act.UNCLEAR) if _is_for_reminders(act, found, grammar) else None
+    return None
+
+
+def _is_for_reminders(act: Act, found: re.Match[str], grammar: Grammar) -> bool:
+    return act in (Act.SET, Act.SNOOZE) or bool(grammar.whole_words("$thing").search(found.string))
+
+
+def _request(act: Act, found: re.Match[str], marked: MarkedText, grammar: Grammar) -> EverydayRequest:
+    words = kept_words(found)
+    spans = kept_spans(found)
+    if act in (*_ACTS_WITHOUT_TIME, Act.UNCLEAR):
+        return EverydayRequest(act, danger=grammar.value("danger", words["danger"]) if "danger" in words else "")
+    slots = [range(*spans[name]) for name in ("label", "target", "notice") if name in spans]
+    time = one_time([said for at, said in marked.times.items() if not any(at in slot for slot in slots)])
+    if act is not Act.SET:
+        return EverydayRequest(act, time, _target(marked, spans.get("target", (0, 0)), grammar))
+
+    is_waking = "is_waking" in words
+    kind: ReminderKind = "timer" if "is_timing" in words else "alarm" if is_waking else "reminder"
+    if "thing" in words:
+        kind = grammar.value("thing", words["thing"])
+    start, end = spans.get("label", (0, 0))
+    taken = _times_to_take(marked, range(start, end), time, grammar, is_timer=kind == "timer")
+    rest = "".join(" " if at in taken else marked.plain.text[at] for at in range(start, end))
+    whole = one_time([time, *(marked.times[at] for at in taken)])
+    has_unknown_time = _has_unknown_time(marked.plain.text[start:end], time, grammar)
+    if grammar.whole_words("$limit").search(rest) or (has_unknown_time and whole.has_hour):
+        raise UnclearError("A word of time is left over.")
+    label = _label(marked, start, end, taken, grammar)
+    if len(label) > MAX_LABEL_CHARS:
+        raise UnclearError("The label is too long.")
+    notice = one_time([marked.times[spans["notice"][0]]] if "notice" in spans else [])
+    return EverydayRequest(act, whole, Target(), label, kind, notice.seconds or 0, is_waking, has_unknown_time)
+
+
+def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Grammar, *, is_timer: bool) -> list[int]:
+    """Of the times within a label, those that say when to ring. The others say what about.
+
+    `own` is the time outside the label.
+    """
+    text = marked.plain.text[: label.stop]
+    topics = {kept_spans(found)["when"][0] for found in grammar.pattern("$topic").finditer(text, label.start)}
+    label_end = grammar.pattern("$label_end").search(text, label.start)
+    taken = []
+    for at in (at for at in marked.times if at in label):
+        time = marked.times[at]
+        if is_timer:
+            taken.append(at)
+        elif (at in topics and not (time and time.is_ahead)) or (time and time.is_length and not time.is_ahead):
+            continue
+        elif time and time.frequency:
+            taken.append(at)
+        elif not own.has_hour:
+            # In 明天提醒我后天开会, the first day is the reminder's.
+            if not (time and time.has_day and own.has_day and not own.joined(time)):
+                taken.append(at)
+        elif time and not own.is_length and ((time.has_day and not own.has_day) or _adds_period(own, time)):
+            # 八点提醒我明天交作业 may be tonight or tomorrow.
+            if not label_end or at < label_end.start():
+                raise UnclearError("This day may or may not be the reminder's.")
+            taken.append(at)
+    return taken
+
+
+def _adds_period(own: SaidTime, time: SaidTime) -> bool:
+    return time.said.keys() == {"period"} and not own.period and not own.is_24_hour
+
+
+def _has_unknown_time(label: str, own: SaidTime, grammar: Grammar) -> bool:
+    """Words of time that voiced cannot work out do no harm once the day and the hour are settled."""
+    lacks_day = not own.has_day and not own.is_length
+    has_unknown_day = lacks_day and grammar.whole_words("$unknown_day").search(label)
+    return bool(has_unknown_day or (not own.has_hour and grammar.whole_words("$unknown_hour").search(label)))
+
+
+def _label(marked: MarkedText, start: int, end: int, taken: list[int], grammar: Grammar) -> str:
+    parts = []
+    for part_start, part_end in zip([start, *(at + 1 for at in taken)], [*taken, end], strict=True):
+        # Small words lead up to a label. Within it, they belong to it.
+        padding = grammar.pattern("( ?$label_padding(?![a-z']))* ?" if not parts else " ?")
+        first = padding.match(marked.plain.text, part_start, part_end)
+        assert first
+        if written := marked.plain.as_written(first.end(), part_end).strip(" ,，"):
+            parts.append(written)
+    return grammar.space.join(parts)
+
+
+def _target(marked: MarkedText, span: tuple[int, int], grammar: Grammar) -> Target:
+    start, end = span
+    text = marked.plain.text[start:end]
+    kinds = grammar.values_in("thing", text)
+    # "Timers and alarms" are all kinds, as "reminders" are.
+    kind = kinds[0] if len(set(kinds)) == 1 else "reminder" if kinds else None
+    padding = grammar.pattern(
+        "( ?($target_padding|$all)(?![a-z']))* ?(?P<name>.*?)( ?(?<![a-z'])($target_padding|$all))* ?"
+    )
+    position = grammar.values_in("position", text)
+    parts = grammar.whole_words("$thing|$position|$when").split(text)
+    names = [found["name"] for part in parts if (found := padding.fullmatch(part))]
+    name = grammar.space.join(filter(None, names))
+    is_all = len(grammar.whole_words("$all").findall(text)) > len(grammar.whole_words("$all").findall(name))
+    time = one_time([said for at, said in marked.times.items() if start <= at < end])
+    return Target(kind, name, time, is_all, position[0] if position else None)
