@@ -1,11 +1,11 @@
 """Rings each reminder as it falls due. A stop silences the one that rings, and leaves the others."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import anyio
 
-from voiced.agent.wording import clock, label, near_day
+from voiced.agent.wording import label, moment
 from voiced.conversation.prompts import Prompts
 from voiced.errors import VoicedError
 from voiced.language import Language
@@ -23,10 +23,9 @@ async def ring_when_due(reminders: Reminders, prompts: Prompts, language: Langua
         try:
             reminder = await reminders.next_due()
             logger.info("Reminder: %s", line := _line(reminder, language))
-            reminders.rang_at = float("inf")
-            await prompts.say(line * RINGS).wait()
-            reminders.rang_at = anyio.current_time()
-            await reminders.remove(reminder.id)
+            token = prompts.token()
+            async with reminders.ringing(reminder, token):
+                await prompts.say(line * RINGS, token).wait()
         # A full disk must not end the daemon.
         except VoicedError as error:
             logger.error("%s", error)
@@ -39,6 +38,4 @@ def _line(reminder: Reminder, language: Language) -> str:
     named = label(reminder.label, language)
     if datetime.now().astimezone() - due_at < _LATE:
         return lines.ringing.format(label=named)
-    return lines.ringing_late.format(
-        when=near_day(due_at.date(), language) + language.space + clock(due_at, language), label=named
-    )
+    return lines.ringing_late.format(when=moment(due_at, date.today(), language), label=named)

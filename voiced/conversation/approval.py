@@ -78,6 +78,8 @@ class SpokenAsker:
             return lines.confirm_again
         if card.level == "S3":
             content = " ".join(str(value) for name, value in card.parameters.items() if not name.endswith("_id"))
+            # The user has just heard this, and a list of papers takes a minute to read out.
+            content = lines.last_answer if card.tool == "send_last_answer" else content
             line = lines.confirm_effect if card.kind == "tool" else lines.confirm_write
             return line.format(site=site, content=content)
         if card.kind == "plan":

@@ -22,6 +22,10 @@ class Prompts:
     def waiting(self) -> int:
         return len(self._queue)
 
+    def token(self) -> Token:
+        """For a prompt that may be silenced by itself, as well as by a stop."""
+        return self._core.brake.token()
+
     def chime(self, name: Tone) -> None:
         self._voice.chime(name, self._core.brake.token())
 
