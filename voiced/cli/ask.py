@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from voiced.cli.approvals import show_card
 from voiced.cli.printing import plain, print_json
 from voiced.control.client import call, call_everyone
+from voiced.control.wire import follower_paths
 from voiced.errors import NoDaemonError
 
 if TYPE_CHECKING:
@@ -38,21 +39,28 @@ def ask_and_print(text: str, config_file: Path | None, allow: list[str], *, wait
     return EXIT_CODES.get(report["status"], EXIT_CUT_SHORT)
 
 
-def _move_other_commands(text: str, config: "Config") -> dict[str, Any] | None:
-    """With no daemon, a typed stop, pause or resume is for the commands that work by themselves."""
+def _move_other_commands(text: str, config: "Config") -> dict[str, Any] | str:
+    """With no daemon, a typed stop, pause or resume is for the commands that work by themselves.
+
+    Returns the report, or what is still to be asked.
+    """
     from voiced.conversation.typed import plain_report
     from voiced.turns.routing import Command, Router
 
-    command = Router.of(config).route(text, is_open=True, is_typed=True).command
+    # With nothing to stop, 不用了 is only a no.
+    answers = () if follower_paths() else config.locale.words.declines
+    intent = Router.of(config).route(text, is_open=True, is_typed=True, answers=answers)
     lines = config.locale.lines
-    answers = {Command.STOP: None, Command.PAUSE: lines.paused, Command.RESUME: lines.very_well}
-    if command is None or command not in answers:
-        return None
+    if intent.command not in (Command.STOP, Command.PAUSE, Command.RESUME):
+        return text
+    has_changed = False
     with suppress(NoDaemonError):
-        # After a stop, the rest of the text may still be a question.
-        if call_everyone({"command": command.name.lower()})["changed"] and (answer := answers[command]):
-            return plain_report(answer)
-    return None
+        has_changed = call_everyone({"command": intent.command.name.lower()})["changed"]
+    if intent.command is Command.STOP:
+        return intent.request or plain_report(lines.stopped, "stopped")
+    if not has_changed:
+        return text
+    return plain_report(lines.paused if intent.command is Command.PAUSE else lines.very_well)
 
 
 def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[str, Any]:
@@ -67,8 +75,9 @@ def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[st
     from voiced.gateway.proxy import Proxies
 
     config = load_config(config_file)
-    if report := _move_other_commands(text, config):
-        return report
+    question = _move_other_commands(text, config)
+    if not isinstance(question, str):
+        return question
 
     async def show(line: str) -> None:
         print(line, file=sys.stderr, flush=True)
@@ -76,10 +85,10 @@ def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[st
     async def ask() -> dict[str, Any]:
         async with open_assistant(config, paths.state_folder(), Proxies.from_environment()) as assistant:
             assistant.group.start_soon(assistant.pages.warm_up)
-            task = assistant.typed.begin(text, terminal_asker(allow))
+            task = assistant.typed.begin(question, terminal_asker(allow))
             if not isinstance(task, AgentTask):
                 return task
-            async with following(assistant.core, text, task.id):
+            async with following(assistant.core, question, task.id):
                 return await assistant.typed.report_of(task, show)
 
     return anyio.run(ask)

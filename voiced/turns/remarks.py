@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from voiced.events import Heard, Spotted
+from voiced.hearing.sounds import units
 from voiced.language import Phrases
+from voiced.language.everyday import grammar_of
 from voiced.turns.inputs import Typed, Typist
 from voiced.turns.routing import ADJUSTMENTS, ANSWERS, Command, Intent
 from voiced.turns.state import TurnState
@@ -73,6 +75,8 @@ def spoken_remark(state: TurnState, heard: Heard) -> Remark:
     )
     if intent.command is Command.MAYBE_STOP and intent.request and not is_busy:
         intent = replace(intent, command=None)
+    if is_invited or intent.is_woken:
+        intent = _as_short_request(state, intent, heard.text)
     is_users = not heard.over_talk or intent.is_woken or state.settings.listens_always
     if heard.is_talk:
         # A question cannot be told apart from the talk around it.
@@ -84,6 +88,17 @@ def spoken_remark(state: TurnState, heard: Heard) -> Remark:
         meaning = Meaning.MAYBE_STOP
         intent = Intent()
     return Remark(meaning, intent, intent.words or heard.text, is_users, is_invited or intent.is_woken, heard)
+
+
+def _as_short_request(state: TurnState, intent: Intent, text: str) -> Intent:
+    """With nothing running, thanks are no filler, and "seven" is a whole reply to "At what time?"."""
+    if state.is_busy or intent.request or intent.command not in (None, Command.YES):
+        return intent
+    words = intent.words or text
+    grammar = grammar_of(words)
+    wanted = "$number" if state.last_answer_was_question else "$thanks"
+    is_wanted = grammar.pattern(wanted).fullmatch(grammar.space.join(unit.text for unit in units(words)))
+    return Intent(None, words, intent.is_woken) if is_wanted else intent
 
 
 def is_only_an_answer(state: TurnState, stop: Spotted) -> bool:

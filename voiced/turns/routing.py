@@ -10,6 +10,7 @@ from voiced.events import Spotted
 from voiced.hearing.phrases import Negation, StopPhrases, syllables
 from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, Match, Unit, matches, starts_with, units
 from voiced.language import Phrases, Words
+from voiced.turns.timer_talk import is_order_for_a_timer, names_a_timer
 
 # The transcriber has already spelled the wake phrase wherever its sound bears that out.
 _WAKE_SLACK = OTHER_TONE
@@ -49,6 +50,20 @@ class Intent:
     request: str | None = None
     is_woken: bool = False
     words: str = field(default="", compare=False)  # a command as it was said, without the wake phrase
+
+
+@dataclass(frozen=True)
+class _Said:
+    text: str  # without the wake phrase
+    is_woken: bool
+    is_invited: bool  # it had the wake phrase, or needed none
+    is_busy: bool
+    is_typed: bool
+    stop: Spotted | None
+
+    @property
+    def heard(self) -> tuple[Unit, ...]:
+        return units(self.text)
 
 
 class Router:
@@ -96,47 +111,16 @@ class Router:
         """
         wake_end = self._wake_end(text)
         is_woken = wake_end is not None
-        is_invited = is_woken or is_open
-        text = _from(text, wake_end or 0)
-        heard = units(text)
-        found = list(self._stops.find(heard, HALF_WRONG if stop else 0))
+        said = _Said(_from(text, wake_end or 0), is_woken, is_woken or is_open, is_busy, is_typed, stop)
+        found = list(self._stops.find(said.heard, HALF_WRONG if stop else 0))
         if any(match.phrase in answers and match.cost <= OTHER_TONE for match in found):
             found = [match for match in found if match.phrase not in answers and match.cost == 0]
             if not found:
-                return Intent(Command.NO, None, is_woken, text)
-        negated = [match for match in found if self._stops.negation(match, heard) is Negation.SURE]
+                return Intent(Command.NO, None, is_woken, said.text)
+        negated = [match for match in found if self._stops.negation(match, said.heard) is Negation.SURE]
         stops = [match for match in found if not any(_undoes(other, match) for other in negated)]
-        negated = [match for match in negated if match.cost <= SLURRED]
-
-        if clauses := [match for match in stops if self._stops.is_clause(match, heard)]:
-            is_stop = stop is not None or any(self._is_certain(match, heard) for match in clauses)
-            rest = _from(text, heard[max(match.end for match in clauses) - 1].end)
-            request = self._if_asks(rest) if is_invited or (is_busy and is_stop) else None
-            # 听 is not 停, though it is too close to let pass, or to send to the model.
-            return Intent(Command.STOP if is_stop else Command.MAYBE_STOP, request, is_woken)
-        if any(self._stops.negation(match, heard) is Negation.DOUBTFUL for match in stops) and not is_invited:
-            return Intent(Command.MAYBE_STOP)
-        is_part_of_request = is_woken or any(match.cost <= SLURRED for match in stops)
-        if stop and (stop.stands_alone or not is_part_of_request):
-            # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
-            request = self._if_asks(_after_garbled(stop.phrase, text)) if is_invited or is_busy else None
-            return Intent(Command.STOP, request, is_woken)
-
-        commands, length = self._leading_commands(heard, negated)
-        command = min(commands, key=lambda kind: kind.value, default=None)
-        if length == len(heard):
-            if commands.count(Command.NO) > 1 and not answers:
-                # 不不不, with no question to say no to.
-                command = Command.MAYBE_STOP
-            return Intent(command, None, is_woken, text)
-        # Speech may have lost the comma of 等一下，我想想. What was typed without one, such as 暂停缴费, is no pause.
-        if command is Command.PAUSE and (heard[length].opens_clause or not is_typed):
-            rest = _from(text, heard[length].start) if self._stops.begins_clause(heard[length:]) else text
-            request = self._if_asks(rest) if is_invited else None
-            return Intent(None if request else command, request, is_woken)
-        # A misheard "嗯，对" must not replace an answer.
-        is_plain = len(heard) > 1 and (not is_busy or stop is not None or self._is_plain_request(text))
-        return Intent(None, text if is_woken or (is_open and is_plain) else None, is_woken)
+        intent = self._as_stop(said, stops) or self._as_commands(said, negated, is_asked=bool(answers))
+        return _for_timer(said, intent) if intent else self._as_request(said)
 
     def is_woken(self, text: str) -> bool:
         return self._wake_end(text) is not None
@@ -149,6 +133,48 @@ class Router:
         spelled = [unit.text for unit in units(request)]
         endings = ([unit.text for unit in units(ending)] for ending in self._words.unfinished_endings)
         return len(spelled) > 2 and all(spelled[-len(ending) :] != ending for ending in endings)
+
+    def _as_stop(self, said: _Said, stops: list[Match]) -> Intent | None:
+        heard = said.heard
+        stop = said.stop
+        if clauses := [match for match in stops if self._stops.is_clause(match, heard)]:
+            is_stop = stop is not None or any(self._is_certain(match, heard) for match in clauses)
+            rest = _from(said.text, heard[max(match.end for match in clauses) - 1].end)
+            request = self._if_asks(rest) if said.is_invited or (said.is_busy and is_stop) else None
+            # 听 is not 停, though it is too close to let pass, or to send to the model.
+            return Intent(Command.STOP if is_stop else Command.MAYBE_STOP, request, said.is_woken)
+        if any(self._stops.negation(match, heard) is Negation.DOUBTFUL for match in stops) and not said.is_invited:
+            return Intent(Command.MAYBE_STOP)
+        is_part_of_request = said.is_woken or any(match.cost <= SLURRED for match in stops)
+        if stop and (stop.stands_alone or not is_part_of_request):
+            # The transcript garbled the stop phrase or lost its comma. What it ended must not pass for a request.
+            may_ask = said.is_invited or said.is_busy
+            request = self._if_asks(_after_garbled(stop.phrase, said.text)) if may_ask else None
+            return Intent(Command.STOP, request, said.is_woken)
+        return None
+
+    def _as_commands(self, said: _Said, negated: list[Match], *, is_asked: bool) -> Intent | None:
+        """For words that are all commands and fillers, or that begin with a pause."""
+        heard = said.heard
+        commands, length = self._leading_commands(heard, [match for match in negated if match.cost <= SLURRED])
+        command = min(commands, key=lambda kind: kind.value, default=None)
+        if length == len(heard):
+            if commands.count(Command.NO) > 1 and not is_asked:
+                # 不不不, with no question to say no to.
+                command = Command.MAYBE_STOP
+            return Intent(command, None, said.is_woken, said.text)
+        # Speech may have lost the comma of 等一下，我想想. What was typed without one, such as 暂停缴费, is no pause.
+        if command is Command.PAUSE and (heard[length].opens_clause or not said.is_typed):
+            rest = _from(said.text, heard[length].start) if self._stops.begins_clause(heard[length:]) else said.text
+            request = self._if_asks(rest) if said.is_invited else None
+            return Intent(None if request else command, request, said.is_woken)
+        return None
+
+    def _as_request(self, said: _Said) -> Intent:
+        # A misheard "嗯，对" must not replace an answer.
+        is_plain = not said.is_busy or said.stop is not None or self._is_plain_request(said.text)
+        is_request = said.is_woken or (said.is_invited and len(said.heard) > 1 and is_plain)
+        return Intent(None, said.text if is_request else None, said.is_woken)
 
     def _find_wake_end(self, text: str) -> int | None:
         heard = units(text)
@@ -200,7 +226,15 @@ class Router:
         if len(heard) < 3 or any(matches(phrase, heard, 0) for phrase in self._words.own_business):
             return None
         cues = (matches(cue, heard, 0) for cue in self._words.request_cues)
-        return text if any(cues) else None
+        return text if any(cues) or names_a_timer(text) else None
+
+
+def _for_timer(said: _Said, intent: Intent) -> Intent:
+    """An order for a timer goes through whole. A stop phrase that was spoken in it still stops all else."""
+    if intent.command is Command.NO or not said.is_invited or not is_order_for_a_timer(said.text):
+        return intent
+    is_stop = intent.command is Command.STOP and not said.is_typed
+    return Intent(Command.STOP if is_stop else None, said.text, said.is_woken)
 
 
 def _undoes(negated: Match, match: Match) -> bool:

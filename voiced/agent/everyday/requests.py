@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from voiced.agent.everyday.numbers import UnclearError
-from voiced.agent.everyday.text import PlainText, with_key_words, without_courtesies
+from voiced.agent.everyday.text import PlainText, without_courtesies
 from voiced.agent.everyday.times import MarkedText, SaidTime, mark_times, one_time
-from voiced.language.everyday import Grammar, grammar_of
+from voiced.language.everyday import GRAMMARS, Grammar, grammar_of
 from voiced.language.everyday.parts import Act, kept_spans, kept_words
 from voiced.tools.reminders import MAX_LABEL_CHARS, ReminderKind
+from voiced.turns.timer_talk import with_key_words
 
 # A label and its time fit well within this. Patterns with several open slots are slow on much more.
 MAX_SENTENCE_CHARS = 240
@@ -51,7 +52,7 @@ def understand(sentence: str) -> EverydayRequest | None:
     request = _understand(sentence, grammar)
     is_whole = request and request.act is not Act.UNCLEAR and (request.act is not Act.SET or request.time.has_hour)
     is_whole = is_whole and request and (request.target.kind or not request.target.name)
-    if not is_whole and (respelled := with_key_words(sentence, grammar)) != sentence:
+    if not is_whole and (respelled := with_key_words(sentence)) != sentence:
         better = _understand(respelled, grammar)
         # A guess at the spelling counts only if it explains more.
         if better and better.act is not Act.UNCLEAR and (better.time.said or better.target.kind or not request):
@@ -71,13 +72,14 @@ def target_in(reply: str) -> Target | None:
         return None
 
 
-def warm_up(grammar: Grammar) -> None:
+def warm_up_grammar(language: str) -> None:
     """Compiles the patterns, which would delay the first request. It blocks."""
+    grammar = GRAMMARS[language]
     for _, pattern in grammar.sentences:
         grammar.pattern(pattern)
     for piece in grammar.times:
         grammar.whole_words(piece)
-    with_key_words("".join(grammar.key_words), grammar)
+    with_key_words("".join(grammar.key_words))
 
 
 def _understand(sentence: str, grammar: Grammar) -> EverydayRequest | None:
@@ -118,10 +120,9 @@ def _request(act: Act, found: re.Match[str], marked: MarkedText, grammar: Gramma
         kind = grammar.value("thing", words["thing"])
     start, end = spans.get("label", (0, 0))
     taken = _times_to_take(marked, range(start, end), time, grammar, is_timer=kind == "timer")
-    rest = "".join(" " if at in taken else marked.plain.text[at] for at in range(start, end))
     whole = one_time([time, *(marked.times[at] for at in taken)])
     has_unknown_time = _has_unknown_time(marked.plain.text[start:end], time, grammar)
-    if grammar.whole_words("$limit").search(rest) or (has_unknown_time and whole.has_hour):
+    if grammar.whole_words("$limit").search(marked.plain.text, start, end) or (has_unknown_time and whole.has_hour):
         raise UnclearError("A word of time is left over.")
     label = _label(marked, start, end, taken, grammar)
     if len(label) > MAX_LABEL_CHARS:
@@ -156,6 +157,10 @@ def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Gra
             if not label_end or at < label_end.start():
                 raise UnclearError("This day may or may not be the reminder's.")
             taken.append(at)
+    # The words beside a time may change it, as in "on Friday after next" and 开学第一天早上八点.
+    free = {at for found in grammar.pattern("$free_time").finditer(text[label.start :]) for at in range(*found.span())}
+    if not is_timer and not all(at - label.start in free for at in taken):
+        raise UnclearError("This time may be part of a longer one.")
     return taken
 
 
@@ -177,6 +182,8 @@ def _label(marked: MarkedText, start: int, end: int, taken: list[int], grammar: 
         padding = grammar.pattern("( ?$label_padding(?![a-z']))* ?" if not parts else " ?")
         first = padding.match(marked.plain.text, part_start, part_end)
         assert first
+        last = grammar.pattern("$before_time ?$").search(marked.plain.text, first.end(), part_end)
+        part_end = last.start() if last and part_end in taken else part_end
         if written := marked.plain.as_written(first.end(), part_end).strip(" ,，"):
             parts.append(written)
     return grammar.space.join(parts)

@@ -3,7 +3,6 @@
 import unicodedata
 from dataclasses import dataclass
 
-from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units
 from voiced.language.everyday import Grammar
 from voiced.language.everyday.parts import LENGTH, MOMENT
 
@@ -48,15 +47,6 @@ def without_courtesies(written: str, grammar: Grammar) -> str:
         before = written
         for courtesy in grammar.courtesies:
             written = grammar.pattern(courtesy).sub(lambda found: found.groupdict().get("rest", ""), written)
-    return written
-
-
-def with_key_words(written: str, grammar: Grammar) -> str:
-    """Whisper writes 计时器 as 即时器, and 分钟 as 分中."""
-    for word in grammar.key_words:
-        heard = units(written)
-        for match in reversed(matches(word, heard, SLURRED + OTHER_TONE * (len(units(word)) - 1))):
-            written = written[: heard[match.start].start] + word + written[heard[match.end - 1].end :]
     return written
 
 

@@ -164,7 +164,7 @@ class Timers:
         reminders = await self._reminders.all()
         ring = self._ring_within(_JUST_RANG)
         if ring and not (said.is_narrowed or said.is_all):
-            if request.act is Act.CANCEL and said.kind:
+            if request.act in (Act.CANCEL, Act.PAUSE) and said.kind:
                 ring.token.cancel()
                 return self._lines.very_well
             if request.act is Act.EXTEND:

@@ -142,7 +142,6 @@ def _continued(phrase: _Phrase, piece: _Phrase) -> SaidTime | None:
     if phrase.time.seconds and piece.time.seconds and piece.time.seconds < phrase.unit_s:
         seconds = phrase.time.seconds + piece.time.seconds
         return SaidTime(seconds, phrase.time.is_ahead or piece.time.is_ahead)
-    # "Every hour and 30 minutes" must not lose its minutes.
     return phrase.time.joined(piece.time)
 
 
@@ -154,7 +153,7 @@ def _length(words: dict[str, str], grammar: Grammar) -> SaidTime:
         return SaidTime(frequency="MINUTELY", interval=round(seconds / MINUTE))
     if "days_ahead" in words:
         return SaidTime(days_ahead=round(seconds / DAY) + grammar.value("days_ahead", words["days_ahead"]))
-    return SaidTime(seconds, "is_ahead" in words or None)
+    return SaidTime(seconds, bool(words.keys() & {"is_ahead", "is_later"}) or None)
 
 
 def _moment(words: dict[str, str], grammar: Grammar) -> SaidTime:

@@ -13,7 +13,7 @@ _NUMERALS |= {value: f"{_NUMERALS[value]}|{word}" for value, word in enumerate(_
 
 _CHOICES = {
     "numeral": _NUMERALS,
-    "fraction": {0.5: "(a |one )?half|1/2", 0.25: "(a |one )?quarter|1/4", 0.75: "(three|3) quarters|3/4"},
+    "fraction": {0.5: "(a |one )?(half|1/2)", 0.25: "(a |one )?quarter|1/4", 0.75: "(three|3) quarters|3/4"},
     "unit": {
         1: "seconds?|secs?",
         parts.MINUTE: "minutes?|mins?",
@@ -33,8 +33,8 @@ _CHOICES = {
     "days_ahead": {
         2: "(the )?day after tomorrow",
         -2: "(the )?day before yesterday",
-        0: "today|this(?= (morning|afternoon|evening))",
-        1: "tomorrow",
+        0: "todays?",
+        1: "tomorrows?",
         -1: "yesterday",
     },
     "weeks_ahead": {0: "this", 1: "next", -1: "last"},
@@ -85,11 +85,12 @@ _TERMS = {
     "interval": "$number",
     "months_later": "$count",
     # Times.
-    "is_ahead": "in|after|from now|later|time",
+    "is_ahead": "in|after",
+    "is_later": "from now|later|time",
     "is_every": "every( single)?|each",
     "is_alternate": "other|second",
     "is_plural": "s",
-    "is_today": "(?=tonight)",
+    "is_today": "this |(?=tonight)",
     "is_range": "to|through|thru|till",
     "weekdays": "$weekday(@is_plural)?( (and |@is_range )?$weekday(s)?)*",
     "at": "(at |around |at about |at around |at exactly )?",
@@ -103,6 +104,8 @@ _TERMS = {
     # What a label may hold. A time in `topic` belongs to it. At `label_end`, a day is the reminder's own.
     "topic": "(?<=\\b)(for|about|of|until|till|by|before|after|from|the|my|our|an?|due|is) @when",
     "label_end": "@when( $when)*$",
+    "free_time": "$when(?=$| $when| (to|about|that|with|for|so|because) )",
+    "before_time": " (for|of|at|to|lasting)",
     "limit": "except|excluding|unless|every|starting|remind me|(and|or|then) $when|$moment (or|and) $number"
     "|$length (before|early|earlier|ahead)|$number times|twice|until $moment|$moment $number|(at|and|or) $hour$",
     "unknown_day": "christmas|easter|thanksgiving|halloween|new year's|new year|holidays?|birthday|payday|someday"
@@ -110,6 +113,7 @@ _TERMS = {
     "|(first|second|third|fourth|last) $moment|(on|in) $month|\\d+/\\d+(/\\d+)?",
     "unknown_hour": "(after|before|at|during) (breakfast|lunch|dinner|supper|work|school|bed|bedtime|lunchtime)"
     "|(when|once|if|as soon as) (i|we|it)|sun(rise|set)|dawn|dusk|later|soon|in a (bit|while|few|couple|moment)|ish",
+    "plain_label": "(to|about|of|that|for|i|it's) |(?!.*(\\b(to|about|$numeral|$unknown_day)\\b|\\d|$when))",
     "label_padding": "(to|about|of|that|for|on|the|and|please)",
     # Which timer or reminder.
     "asks_how": "how|why|where",
@@ -129,11 +133,12 @@ _TERMS = {
     "alert": "(tell|ping|alert|notify|nudge|buzz|warn|call|ring) me|let me know|give me a (shout|nudge|heads up)",
     "cancel": "cancel|stop|delete|remove|clear|end|kill|dismiss|drop|scrap|erase|abort|disable|discard|skip"
     "|forget( about)?|never ?mind|get rid of|(turn|switch|shut) off|i (don't|no longer) (need|want)",
+    "brake_for_timer": "(please )?(stop|cancel|pause|never mind) ((the|my|that|all|all the|all my) )?$thing( please)?",
     "move": "move|change|reschedule|shift|switch|push|postpone|reset|update|adjust|make",
     "later": "back|later|longer",
     "sooner": "forward|earlier|sooner|shorter",
     "named": "(.+ )?$thing( .+)?",
-    "be": "('s| is| are| was| will be)",
+    "be": "('?s| is| are| was| will be)",
     "remains": "( (is|are|do i have|have i got|do we have|is there))?( still)?( (left|remaining|remains?|to go))?",
     "is_done": "( (is |are |will be )?(done|up|ready|over|finished)| (will )?(go(es)? off|rings?|ends?|finish(es)?))",
     "person": "(help )?(i|he|she|someone|somebody|(my|our|the|a) \\w+( \\w+)?|mom|mum|dad|grandma|grandpa)"
@@ -166,8 +171,8 @@ _TERMS = {
 
 _TIMES = (
     "(@is_ahead (about |another )?)?@count( and @fraction| @fraction)?( more| extra| additional)? ?@unit( and @fraction)?"
-    "('s?)?( @is_ahead)?",
-    "(@is_ahead (about )?)?(an? )?@fraction( of)?( an?)? @unit( @is_ahead)?",
+    "('s?)?( @is_later)?",
+    "(@is_ahead (about )?)?(an? )?@fraction( of)?( an?)? @unit( @is_later)?",
     "in @months_later months?|@months_later months? from now",
     "(in )?@count @unit (from|after) @days_ahead",
     "$at@hour:@minute$clock_end",
@@ -178,7 +183,7 @@ _TIMES = (
     "$at(@minutes_past|@minutes_to( minutes)? (to|till|before)|@minutes_after( minutes)? (past|after)) "
     "(@hour(?![:.]\\d)|@named_hour)$clock_end",
     "$at(12 )?@named_hour",
-    "(in the |at )@period|(?<=day )@period|(?<=morrow )@period|(?<=this )@period|@is_today@period",
+    "(in the |at )@period|(?<=day )@period|(?<=morrow )@period|@is_today@period",
     "@is_every @period|(?=nightly)@period@is_repeated",
     "(on )?@days_ahead('s)?",
     "(on |from )?(@is_every (@is_alternate )?|(this )?coming |@weeks_ahead )?@weekdays('s)?( @period)?",
@@ -270,13 +275,13 @@ _SENTENCES = (
     ),
     *sentences(
         Act.CANCEL,
+        "((stop|quit) reminding|(don't|do not|no need to) remind) me @target",
         "$cancel @target|(turn|switch|shut) @target off|(?=.*$thing)@target (off|cancel|stop)",
-        "(stop|quit) (?=reminding)reminding me @target|(don't|do not|no need to) remind me @target",
     ),
     *sentences(
         Act.SET,
         "($when )*$remind @notice (before|ahead of) @label",
-        "($when )*$remind(( for)? $when)*( @notice (early|before|in advance))?( @label)?",
+        "($when )*$remind(( for)? $when)*( @notice (early|before|in advance))?( (?=$plain_label)@label)?",
         "($when )*$alert(( $when)+( (to|about|that) @label)?| to @label $when| (when|once) (it's( been)? )?$when"
         "( (is|are) (up|over)| (has|have) passed)?)",
         "$when $alert( (to|about|that) @label)?",
@@ -289,7 +294,7 @@ _SENTENCES = (
     ),
     *sentences(
         Act.TELL_LEFT,
-        "(how (long|much( more)?( time| longer)?|many (more )?$unit)|((what$be )?the )?time(?= (left|remaining))"
+        "(how (long|much( more)?( time| longer)?|many (more )?$unit)|((what$be )?the )?time(?=( is)? (left|remaining))"
         "|what$be(?= (left|remaining))|((what$be )?the )?remaining time)$remains( (on|in|for|of|until|till|before) @target$is_done?)?",
         "how (long|much( time| longer)?) (does|do|has|have|is) @target( (have|got))?( left| to go| remaining)",
         "when (is|does|will) @target( be)?$is_done|is @target( still)?( (going|running|on)|$is_done)( yet)?",

@@ -75,7 +75,8 @@ _TERMS = {
     "interval": "$whole",
     "months_later": "$whole",
     # Times.
-    "is_ahead": "再?过|[以之过]?后(?!天)",
+    "is_ahead": "再?过",
+    "is_later": "[以之过]?后(?!天)",
     "is_every": "每一?个?|每逢",
     "is_alternate": "隔",
     "is_range": "[到至]",
@@ -84,11 +85,13 @@ _TERMS = {
     "one_o_clock": "(?<=[午晨夜里上天号到成为])一点|一点(?=[钟半整过零一二三四五\\d]|提醒|[叫喊]|的$thing|$)",
     "clock_start": "(?=$one_o_clock|(?!一点))",
     "clock_end": "(钟|整)?(左右|的时候)?",
-    "between_times": "的|零|又| |",
+    "between_times": "[的零又和 ]?",
     # What a label may hold. A time in `topic` belongs to it. At `label_end`, a day is the reminder's own.
-    "topic": "@when(的|[之以]?前|[之以]?内|截止|到期)",
+    "topic": "@when(的|[之以]?前|[之以]后|[之以]?内|截止|到期)",
     "label_end": "(?!)",
-    "limit": "除了|除外|农历|阴历|每|(直到|到)$moment(为止|结束)|$when(开始|起(?![床来飞]))每|提醒我|提前$length|连续|$whole[次遍]$"
+    "free_time": "^$label_padding*$when+|$when+$",
+    "before_time": "在|时间是?",
+    "limit": "除了|除外|农历|阴历|每|(直到|到)$moment(为止|结束)|$when(开始|起(?![床来飞]))每|提醒我|提前$length|$moment多|连续|$whole[次遍]$"
     "|$when([和或跟到至]|或者|还有|以及)$when",
     "unknown_day": "[春中端国清元劳圣七重]\\w?节|中秋|端午|国庆|清明|元旦|除夕|过年|[正腊]月|初[一二三四五六七八九十]|生日那天|节假日|放假"
     "|[年月][初中]|年底|[上中下]旬|[几些]天|改天|那天|第$whole个$moment|最后一个$moment|$whole月",
@@ -98,7 +101,7 @@ _TERMS = {
     # Which timer or reminder.
     "asks_how": "怎么|怎样|如何|为什么|为啥|咋|在哪",
     "all": "所有|全部|全都|一切|都|全|两个(?=都)",
-    "target_padding": "(把|将|给|帮我|替我|我的?|的|了|[这那][一]?[个条些]?|它|刚才|刚刚|之前|现在|当前|目前|[设定订]置?好?的|正在(运行|进行)?的?"
+    "target_padding": "(把|将|让|给|帮我|替我|我的?|的|了|[这那][一]?[个条些]?|它|刚才|刚刚|之前|现在|当前|目前|[设定订]置?好?的|正在(运行|进行)?的?"
     "|名[为叫]|名字叫|叫做?|关于|[里中上]的?|先|也|再|暂时|一下|起床|那边)",
     # Sentences.
     "waking": "叫醒我|[叫喊]醒?我(一[下声])?起[床来]|起床",
@@ -114,9 +117,12 @@ _TERMS = {
     "shorten": "再?(减少|减去|减掉|缩短|缩减|扣除|扣掉|去掉|减|少|提前|提早|[往向]前[提挪调推])",
     "move": "(修改|更改|调整|推迟|提前|延后|延|改|换|挪|调|移|推)[到成为至在]",
     "pause": "暂停|暂时停[止下]|停一[下会]儿?|先停",
+    "halt": "停止|停下来?|停住",
+    "brake_for_timer": "[请把]?($cancel|$pause)(一下)?(所有|全部|[这那]个)?的?$thing|[^别不]{0,8}$thing[都先也给我]*($cancel|$pause)(一下)?[了吧]?",
     "resume": "继续|恢复|接着|取消暂停|解除暂停",
     "how_long": "多久|多长时间|多少(时间|分钟|秒钟?)?|几分钟?|几秒钟?|几个?小时",
-    "look": "查看|查询|检查|查一?下|查查|看一?下|看看|列出|列一下|显示|告诉我|说一?下|报一下|念一下",
+    "look": "查看|查询|检查|查一?下|查查|看一?下|看看|列出|列一下|显示|告诉我|说一?下?|报一下|念一下",
+    "now": "现在|当前|目前|这会儿?|此刻",
     "named": "(?=.*$thing)",
     "not_urgent": "报销|赔|保险|医保|工伤|补[贴助]|申请|政策|预防|[去前]年|上个?[月周]|昨天|以前|之前|提醒我|梦|电影|意思|笑话",
     "phone": "(我的?)?手机[上里]?",
@@ -141,10 +147,8 @@ _TERMS = {
 }
 
 _TIMES = (
-    "@is_ahead?@count(个?@fraction)?个?(?!分[^钟]|分$|点|周岁)@unit@fraction?(左右)?@is_ahead?",
-    "@is_ahead?@count(?=分(半|$whole秒|[以之]?后|的?$thing))@unit@fraction?@is_ahead?",
-    "((?<=小时)|(?<=[计定]时)|(?<=[加减长少去掉])|(?<=零))@count(?=分)@unit@is_ahead?",
-    "@is_ahead?(@fraction个?|@count个@fraction?)@unit(左右)?@is_ahead?",
+    "@is_ahead?@count(个?@fraction)?个?(?!点|周岁)@unit@fraction?(左右)?@is_later?",
+    "@is_ahead?(@fraction(个|(?!点))|@count个@fraction?)@unit(左右)?@is_later?",
     "@months_later个月[以之]?后",
     "$clock_start@hour([点:]钟?|时)(@minutes_past|过?@minute(分钟?|(?![个张本份件次片杯粒路]))|差@minutes_to分?)?$clock_end",
     "(@minutes_past|差@minutes_to分钟?)(?<!半)到?@hour点$clock_end",
@@ -184,11 +188,11 @@ _SENTENCES = (
     ),
     *sentences(
         Act.TELL_TIME,
-        "($look)?(现在|当前|目前|这会儿?|此刻)?的?(北京时间)?是?(几点(钟|几分)?|什么时[间候]|啥时[间候]|时间(是?(多少|几点|什么))?)了?呢?(现在)?|报时",
+        "($look)?$now?的?(北京时间)?是?((几|多少|什么|啥)(点(钟|几分)?|时[间候]?)|时间是?(多少|几点|什么)?)了?呢?(现在)?|报时",
     ),
     *sentences(
         Act.TELL_DATE,
-        "($look)?($when|现在|当前)的?(是?((几月)?(几|多少)[号日]|几月份?|什么日[子期]|哪一?[天年]|日期(是?(多少|什么|几号))?|$week几))+呢?",
+        "($look)?($when|$now)的?(是?((几月)?(几|多少)[号日]|几月份?|什么日[子期]|哪一?[天年]|日期(是?(多少|什么|几号))?|$week几))+呢?",
         "($look)?(几月几[号日]|几号|$week几|日期)了?$moment?",
     ),
     *sentences(Act.COUNT_DAYS, "(距离?|离|到)?$moment还[有剩差](几|多少)天"),
@@ -226,7 +230,12 @@ _SENTENCES = (
     *sentences(
         Act.RESUME, "$resume(一下)?(?!.*$remind)@target|让?(?!.*$remind)$named@target$resume(计时|走|运行)?(一下)?"
     ),
-    *sentences(Act.PAUSE, "先?$pause(?!.*$remind)@target|(?!.*$remind)$named@target$pause(一下|一会儿?)?"),
+    *sentences(
+        Act.PAUSE,
+        "先?$pause(?!.*$remind)@target|(?!.*$remind)$named@target$pause(一下|一会儿?)?",
+        # A stopwatch that is stopped can go on, and so nothing is lost if they meant to cancel it.
+        "(?!.*($all|$remind))(?=.*[计定]时)($halt@target|@target$halt)",
+    ),
     *sentences(
         Act.CANCEL,
         "先?$cancel@target|(?!.*$remind)$named@target($cancel|不要|不用|不需要)(一下)?",
@@ -238,21 +247,22 @@ _SENTENCES = (
         "($look)?@target??还?(剩[下余]?|有|要|差|需要)(?<!^要)(?<!^有)$how_long(才?(到|响|好|结束))?呢?",
         "($look)?@target??的?(剩余|剩下)的?时[间长](是多少)?|$named@target(到哪儿?|走到哪|到了[吗没]|好了[吗没]|结束了[吗没]|还在走?吗)",
     ),
+    *sentences(Act.LIST, "$look(?!.*$remind)$named@target(的?(状态|情况|进度|列表))?"),
     *sentences(
         Act.SET,
         "$own*($set$one(提醒|$thing)$own*)?(@is_waking|$remind@label?)",
         "$own*$when$own*(@is_waking|$alert@label?)",
-        "(我[要想]|我需要)?$own*($set$one)?($when的?)*@thing(开始)?((时[间长])?(设置?|定|订|调)?[为到在成是]|$set|$own)*(@is_waking|$naming@label)?",
+        "(我[要想]|我需要)?$own*($set$one)?($when的?)*(开始)?@thing(开始)?((时[间长])?(设置?|定|订|调)?[为到在成是]|$set|$own)*(@is_waking|$naming@label)?",
         "(我[要想]|我需要)?$own*$set$one($when的?)*(@is_waking|(名[为叫]|叫做?)?@label)的?($when的?)*@thing((时[间长])?[为是]?$when)*",
         "$own*$set$one($when的?)*@thing$own*$when@label",
         "把@thing(设置?|定|订)[为到在成]$when+",
         "($own|$set)*(计个时|定个时|掐个?表|数|定)$own*$length@is_timing",
-        "[给为]?(?!.*(怎么|[不别]))@label($set$one)?($length的?@thing|@thing$length)",
+        "(?!.*($asks_how|[不别]))([给为]@label($set$one)?$length的?@thing|($set$one|[给为])?@label的?($set$one)?@thing$set?$length)",
         "(?!.*[不别](?!忘))我?$own*(@is_waking|@label)$own*($remind|[叫喊]我(一[下声])?|$set$one($when的?)*@thing)",
     ),
     *sentences(
         Act.LIST,
-        "($look)?$named@target的?(状态|情况|进度|列表)(是什么|怎么?样|如何)?|$look$named@target",
+        "($look)?$named@target的?(状态|情况|进度|列表)(是什么|怎么?样|如何)?",
         "($look)?(我|现在|目前|一共|都|还|$moment)*(有|[设定订]置?[了有]?)(没有|哪些|些?什么|啥|几个|多少个?)$named@target[吗呢]?",
         "(我|现在|还|$moment)*(有|[设定订]置?了?)$named@target(吗|没有?)",
         "$named@target(都?有(哪些|什么|几个)|([设定订]置?[的在了]|是)*(几点|什么时候)(响|的)?|怎么?样)呢?|(?=我的)$named@target",
