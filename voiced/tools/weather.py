@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from voiced.config import Config, Site, Weather
 from voiced.errors import FetchError, VoicedError
 from voiced.gateway.addresses import parse_url
+from voiced.lexicon.terms import lexicon
 from voiced.tools.api import Context, tool
 
 DAYS = 7
@@ -41,7 +42,12 @@ class _Place(BaseModel):
     latitude: float
     longitude: float
     admin1: str = ""
+    admin2: str = ""
+    admin3: str = ""
     population: int = 0
+
+    def is_in(self, area: str) -> bool:
+        return any(_bare(area) in own for own in (self.admin1, self.admin2, self.admin3))
 
 
 class _Places(BaseModel):
@@ -97,13 +103,18 @@ class Forecaster:
         return Forecast(place=label, now_c=found.current.get("temperature_2m"), days=days)
 
     async def _locate(self, context: Context, name: str) -> _Place:
-        # A name of two characters matches only exactly, and the gazetteer has some with their 市 and some without.
-        other = name[:-1] if name.endswith(("市", "县", "区")) else name + ("市" if not name.isascii() else "")
-        for spelling in dict.fromkeys([name, other]):
-            query = {"name": spelling, "language": "en" if name.isascii() else "zh", "count": 10}
-            if found := (await self._ask(context, self._config.weather.places_url, query, _Places)).results:
-                return max(found, key=lambda place: place.population)
+        """A district that the gazetteer lacks gives way to its city, and the answer names the place that was found."""
+        names = _from_large_to_small(name)
+        while names:
+            smallest = names.pop()
+            found = [place for spelling in _spellings(smallest) for place in await self._named(context, spelling)]
+            if within := [place for place in found if all(map(place.is_in, names))]:
+                return max(within, key=lambda place: place.population)
         raise UnknownPlaceError(f"Open-Meteo knows no place called {name}.")
+
+    async def _named(self, context: Context, name: str) -> list[_Place]:
+        query = {"name": name, "language": "en" if name.isascii() else "zh", "count": 10}
+        return (await self._ask(context, self._config.weather.places_url, query, _Places)).results
 
     async def _ask(self, context: Context, address: str, query: dict[str, Any], shape: type[_Model]) -> _Model:
         reply = await context.http.exit.search(context.http.caller, self._sites[address], "GET", address, params=query)
@@ -117,3 +128,28 @@ class Forecaster:
     def _sky(self, code: int | None) -> str | None:
         skies = zip(_SKY_CODES, self._config.locale.lines.skies, strict=True)
         return None if code is None else next((sky for highest, sky in skies if code <= highest), None)
+
+
+def _from_large_to_small(name: str) -> list[str]:
+    """广州天河区 is 广州 and 天河区. The gazetteer finds only one name at a time."""
+    if name.isascii():
+        return [name]
+    name = name.replace(" ", "")
+    known = lexicon().parts
+    for end in range(2, len(name) - 1):
+        area = name[:end]
+        is_whole = area in known and name[end] not in "省市"
+        if is_whole or (end > 2 and area[-1] in "省市"):
+            return [area, *_from_large_to_small(name[end:])]
+    return [name]
+
+
+def _spellings(name: str) -> list[str]:
+    """Two characters match only exactly, so 北京 finds only villages. The capital is there as 北京市."""
+    if name.isascii():
+        return [name]
+    return [name, _bare(name) if _bare(name) != name else f"{name}市"]
+
+
+def _bare(name: str) -> str:
+    return name[:-1] if len(name) > 2 and name[-1] in "省市区县" else name
