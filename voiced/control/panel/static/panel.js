@@ -4,12 +4,14 @@ import { $ } from "./dom.js";
 import { showFigures } from "./figures.js";
 import { listTasks, showHistory } from "./history.js";
 import { drawBrake, drawTask } from "./now.js";
+import { showReminders } from "./reminders.js";
 import { showTables } from "./tables.js";
 import { t } from "./words.js";
 
 const VIEWS = {
   now: () => {},
   approvals: showRemembered,
+  reminders: showReminders,
   history: showHistory,
   tables: showTables,
   figures: showFigures,
@@ -56,6 +58,8 @@ function onEvent(name, data) {
   draw();
   const outline = ({ last, pending }) => [last?.trace_id, pending.length].join();
   if (outline(before) !== outline(status)) route();
+  // A reminder also changes by ringing, and by a command.
+  else if (!$("reminders-view").hidden) showReminders();
 }
 
 $("stop").onclick = () => command("stop");
