@@ -207,6 +207,30 @@ def delete_from_library(
     delete_entries(ids or [], everything=everything)
 
 
+reminders_app = typer.Typer(invoke_without_command=True)
+app.add_typer(reminders_app, name="reminders")
+
+
+@reminders_app.callback()
+def reminders(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the timers and reminders. `voiced ask` sets and changes them."""
+    from voiced.cli.reminders import list_reminders
+
+    if context.invoked_subcommand is None:
+        list_reminders(as_json=as_json)
+
+
+@reminders_app.command()
+def cancel(
+    ids: Annotated[list[int] | None, typer.Argument()] = None,
+    everything: Annotated[bool, typer.Option("--all")] = False,
+) -> None:
+    """Cancel timers and reminders."""
+    from voiced.cli.reminders import cancel_reminders
+
+    cancel_reminders(ids or [], everything=everything)
+
+
 @app.command()
 def spot(
     files: Annotated[list[Path] | None, typer.Argument(help="Without files, listen to the microphone.")] = None,
