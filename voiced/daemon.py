@@ -8,6 +8,7 @@ from pathlib import Path
 
 import anyio
 
+from voiced.agent.everyday.requests import warm_up_grammar
 from voiced.assistant import Assistant, open_assistant
 from voiced.audio.devices import portaudio
 from voiced.audio.files import Recording, every_frame
@@ -97,6 +98,7 @@ async def open_daemon(
         await is_prepared.wait()
         group.start_soon(assistant.pages.warm_up)
         group.start_soon(assistant.ranker.fetch_model)
+        group.start_soon(anyio.to_thread.run_sync, warm_up_grammar, config.language)
         group.start_soon(ring_when_due, assistant.reminders, conversation.prompts, config.locale)
         quiet = silence(FRAME_S)
 
@@ -126,7 +128,7 @@ async def open_controls(daemon: Daemon, state_folder: Path) -> AsyncIterator[Ser
     )
     # With a connection of its own, no search of the history makes a task wait.
     with open_store(state_folder) as store:
-        api = Api(controls, store, state_folder, config.language)
+        api = Api(controls, store, assistant.reminders, state_folder, config.language)
         async with serve_panel(api, config.panel, state_folder) as addresses:
             yield Served(controls, addresses)
 

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import AsyncIterator
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 from anyio import to_thread
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
@@ -21,11 +22,21 @@ from voiced.audit.store import Store
 from voiced.control.controls import Controls, Request
 from voiced.errors import VoicedError
 from voiced.tools import sheets
+from voiced.tools.reminders import Reminders
 from voiced.workers import in_worker
 
 _LOOK_EVERY_S = 0.03
 _LEVEL_EVERY_S = 0.09
 _HEARTBEAT_S = 2
+
+_Shape = TypeVar("_Shape", bound=BaseModel)
+
+
+class _ReminderChange(BaseModel, extra="forbid"):
+    at: datetime | None = None
+    repeat: str | None = None
+    add_seconds: int | None = None
+    paused: bool | None = None
 
 
 class _Json(JSONResponse):
@@ -35,10 +46,13 @@ class _Json(JSONResponse):
 
 
 class Api:
-    def __init__(self, controls: Controls, store: Store, state_folder: Path, language: str) -> None:
+    def __init__(
+        self, controls: Controls, store: Store, reminders: Reminders, state_folder: Path, language: str
+    ) -> None:
         self.is_closing = False
         self._controls = controls
         self._store = store
+        self._reminders = reminders
         self._folder = state_folder
         self._language = language
         self._lane = anyio.CapacityLimiter(1)
@@ -49,6 +63,9 @@ class Api:
             Route("/api/figures", self._figures),
             Route("/api/remembered", self._remembered),
             Route("/api/remembered/{host}", self._revoke, methods=["DELETE"]),
+            Route("/api/reminders", self._list_reminders),
+            Route("/api/reminders/{id:int}", self._change_reminder, methods=["PATCH"]),
+            Route("/api/reminders/{id:int}", self._cancel_reminder, methods=["DELETE"]),
             Route("/api/tables", self._tables),
             Route("/api/tables/{name}", self._table),
             Route("/api/{command}", self._command, methods=["POST"]),
@@ -78,14 +95,7 @@ class Api:
             await anyio.sleep(_LOOK_EVERY_S)
 
     async def _command(self, http: HttpRequest) -> Response:
-        try:
-            fields = json.loads(await http.body() or "{}")
-            request = Request.model_validate({**fields, "command": http.path_params["command"]})
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            raise VoicedError(f"{error['loc'][0]}: {error['msg']}.") from invalid
-        except (ValueError, TypeError, RecursionError) as error:
-            raise VoicedError("The body must be a JSON object.") from error
+        request = await _body(http, Request, command=http.path_params["command"])
         if request.command == "ask":
             return _Json(self._controls.ask_from_panel(request.text))
         return _Json(self._controls.run(request, "panel"))
@@ -110,6 +120,19 @@ class Api:
     async def _revoke(self, http: HttpRequest) -> Response:
         return _Json({"changed": await to_thread.run_sync(self._store.revoke, http.path_params["host"])})
 
+    async def _list_reminders(self, _: HttpRequest) -> Response:
+        now = self._reminders.now()
+        return _Json([reminder.listed(now) for reminder in await self._reminders.all()])
+
+    async def _change_reminder(self, http: HttpRequest) -> Response:
+        change = await _body(http, _ReminderChange)
+        changed = await self._reminders.change(http.path_params["id"], **dict(change))
+        return _Json(changed.listed(self._reminders.now()))
+
+    async def _cancel_reminder(self, http: HttpRequest) -> Response:
+        await self._reminders.cancel([http.path_params["id"]])
+        return _Json({"changed": True})
+
     async def _tables(self, _: HttpRequest) -> Response:
         return _Json([path.stem for path in await to_thread.run_sync(sheets.saved, paths.table_folder(self._folder))])
 
@@ -121,6 +144,16 @@ class Api:
         if name.suffix:
             return FileResponse(saved[name.stem].with_suffix(name.suffix), filename=name.name)
         return _Json(await to_thread.run_sync(sheets.first_rows, saved[name.stem]))
+
+
+async def _body(http: HttpRequest, shape: type[_Shape], **more: str) -> _Shape:
+    try:
+        return shape.model_validate({**json.loads(await http.body() or "{}"), **more})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise VoicedError(f"{error['loc'][0]}: {error['msg']}.") from invalid
+    except (ValueError, TypeError, RecursionError) as error:
+        raise VoicedError("The body must be a JSON object.") from error
 
 
 async def _refuse(_: HttpRequest, error: Exception) -> Response:
