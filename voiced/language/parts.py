@@ -175,6 +175,8 @@ class Lines:
     others: str
     no_reminders: str
     no_such: str
+    can_only_remind: str
+    nothing_rang: str
     ask_when: str
     ask_day: str
     ask_hour: str

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import SaidTime
 from voiced.language.everyday.parts import DAY, LAST_DAY, WORKDAYS
+from voiced.tools.reminders import MAX_AHEAD, Reminder
 from voiced.tools.repeats import Repeat, is_month_day
 
 _DAYS_AROUND = 2 * 366
@@ -86,6 +87,47 @@ def due_of(said: SaidTime, now: datetime, *, is_alarm: bool = False, is_waking: 
             if (at := midnight + timedelta(hours=hour, minutes=said.minute or 0)) > now:
                 return Due(at, _repeat(said, day, at.date()))
     raise PassedError("That time has passed.")
+
+
+def next_on(reminder: Reminder, said: SaidTime, now: datetime) -> Reminder:
+    """One that repeats, as it will stand on the day that was asked about."""
+    later: Reminder | None = reminder
+    while later and later.due_at < now + MAX_AHEAD and not (later.repeat and later.repeat.step):
+        if is_on(said, later.due_at.date(), now.date()):
+            return later
+        later = later.following(now)
+    return reminder
+
+
+def amended(earlier: SaidTime, reply: SaidTime) -> SaidTime:
+    """A reply adds to what was said, and overrules it."""
+    if reply.is_length and not earlier.said:
+        return reply
+    if reply.is_length:
+        return replace(reply, is_ahead=True)
+    if not lacks_day(earlier) and reply.has_day:
+        earlier = earlier.without_day()
+    if reply.is_24_hour:
+        earlier = replace(earlier, period=None)
+    return SaidTime(**earlier.said | reply.said)
+
+
+def moved(reminder: Reminder, said: SaidTime, now: datetime, *, is_one_ring: bool) -> Due:
+    """What the new time leaves out stays as it was."""
+    old = reminder.due_at.replace(tzinfo=None)
+    if lacks_day(said) or (said.hour is None and said.period):
+        raise UnclearError("The new time is not whole.")
+    if said.hour is None:
+        said = replace(said, hour=old.hour, minute=old.minute, is_24_hour=True)
+    elif not said.period and not said.is_24_hour:
+        said = replace(said, hour=min(hours_meant(said), key=lambda hour: abs(hour - old.hour)), is_24_hour=True)
+    if said.has_day and reminder.repeat and not said.frequency and not is_one_ring:
+        if not said.weekdays or reminder.repeat.frequency != "WEEKLY":
+            raise UnclearError("That may be meant for one ring or for all.")
+        said = replace(said, frequency="WEEKLY", interval=reminder.repeat.interval)
+    if not said.has_day and (is_one_ring or not reminder.repeat):
+        said = replace(said, days_ahead=(old.date() - now.date()).days)
+    return due_of(said, now)
 
 
 def hours_meant(said: SaidTime) -> list[int]:

@@ -18,6 +18,8 @@ def matching(target: Target, reminders: list[Reminder], now: datetime) -> list[R
         fitting = [reminder for reminder, close in zip(fitting, closeness, strict=True) if close == best > 0]
     if target.position is not None:
         return fitting[target.position :][:1]
+    if target.is_latest:
+        return sorted(fitting, key=lambda reminder: reminder.id)[-1:]
     same_kind = [reminder for reminder in fitting if reminder.kind == target.kind]
     return fitting if target.is_all else same_kind or fitting
 
@@ -27,7 +29,8 @@ def _is_kind(reminder: Reminder, target: Target) -> bool:
     if target.kind == "timer":
         return reminder.length_s is not None or reminder.kind == "timer"
     is_every_kind = target.kind == "reminder" and target.is_all
-    return target.kind in (None, reminder.kind) or target.is_narrowed or is_every_kind
+    is_singled_out = bool(target.name or target.time.has_hour) and not target.is_all
+    return target.kind in (None, reminder.kind) or is_singled_out or is_every_kind
 
 
 def _is_at(reminder: Reminder, said: SaidTime, now: datetime) -> bool:

@@ -7,7 +7,7 @@ from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.text import PlainText, without_courtesies
 from voiced.agent.everyday.times import MarkedText, SaidTime, mark_times, one_time
 from voiced.language.everyday import GRAMMARS, Grammar, grammar_of
-from voiced.language.everyday.parts import Act, kept_spans, kept_words
+from voiced.language.everyday.parts import LENGTH, Act, kept_spans, kept_words
 from voiced.tools.reminders import MAX_LABEL_CHARS, ReminderKind
 from voiced.turns.timer_talk import with_key_words
 
@@ -26,6 +26,7 @@ class Target:
     time: SaidTime = field(default_factory=SaidTime)
     is_all: bool = False
     position: int | None = None  # among those that voiced has just listed
+    is_latest: bool = False  # "the one I just set"
 
     @property
     def is_narrowed(self) -> bool:
@@ -91,7 +92,7 @@ def _understand(sentence: str, grammar: Grammar) -> EverydayRequest | None:
             text = unmarked if act in _ACTS_WITHOUT_TIME else marked.plain.text
             if found := grammar.pattern(pattern).fullmatch(text):
                 # 交通违法提醒怎么取消 is a question, and no reminder's name.
-                if grammar.whole_words("$asks_how").search(kept_words(found).get("target", "")):
+                if grammar.whole_words("$not_a_name").search(kept_words(found).get("target", "")):
                     continue
                 try:
                     return _request(act, found, marked, grammar)
@@ -111,9 +112,11 @@ def _request(act: Act, found: re.Match[str], marked: MarkedText, grammar: Gramma
         return EverydayRequest(act, danger=grammar.value("danger", words["danger"]) if "danger" in words else "")
     slots = [range(*spans[name]) for name in ("label", "target", "notice") if name in spans]
     time = one_time([said for at, said in marked.times.items() if not any(at in slot for slot in slots)])
-    if act is not Act.SET:
+    if act not in (Act.SET, Act.DO_LATER):
         return EverydayRequest(act, time, _target(marked, spans.get("target", (0, 0)), grammar))
 
+    if act is Act.DO_LATER and not time.is_ahead:
+        raise UnclearError('"Play it for ten minutes" is for now.')
     is_waking = "is_waking" in words
     kind: ReminderKind = "timer" if "is_timing" in words else "alarm" if is_waking else "reminder"
     if "thing" in words:
@@ -124,6 +127,8 @@ def _request(act: Act, found: re.Match[str], marked: MarkedText, grammar: Gramma
     has_unknown_time = _has_unknown_time(marked.plain.text[start:end], time, grammar)
     if grammar.whole_words("$limit").search(marked.plain.text, start, end) or (has_unknown_time and whole.has_hour):
         raise UnclearError("A word of time is left over.")
+    if whole.frequency and any(at not in taken and marked.plain.text[at] == LENGTH for at in range(start, end)):
+        raise UnclearError('A reminder cannot end by itself, as "every day for a week" would.')
     label = _label(marked, start, end, taken, grammar)
     if len(label) > MAX_LABEL_CHARS:
         raise UnclearError("The label is too long.")
@@ -159,7 +164,7 @@ def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Gra
             taken.append(at)
     # The words beside a time may change it, as in "on Friday after next" and 开学第一天早上八点.
     free = {at for found in grammar.pattern("$free_time").finditer(text[label.start :]) for at in range(*found.span())}
-    if not is_timer and not all(at - label.start in free for at in taken):
+    if not all(at - label.start in free for at in taken):
         raise UnclearError("This time may be part of a longer one.")
     return taken
 
@@ -192,16 +197,17 @@ def _label(marked: MarkedText, start: int, end: int, taken: list[int], grammar: 
 def _target(marked: MarkedText, span: tuple[int, int], grammar: Grammar) -> Target:
     start, end = span
     text = marked.plain.text[start:end]
-    kinds = grammar.values_in("thing", text)
+    kinds = grammar.values_in("thing", text) or grammar.values_in("dismissal", text)
     # "Timers and alarms" are all kinds, as "reminders" are.
     kind = kinds[0] if len(set(kinds)) == 1 else "reminder" if kinds else None
     padding = grammar.pattern(
         "( ?($target_padding|$all)(?![a-z']))* ?(?P<name>.*?)( ?(?<![a-z'])($target_padding|$all))* ?"
     )
+    is_latest = bool(grammar.whole_words("$latest").search(text))
     position = grammar.values_in("position", text)
-    parts = grammar.whole_words("$thing|$position|$when").split(text)
+    parts = grammar.whole_words("$dismissal|$thing|$position|$latest|$when").split(text)
     names = [found["name"] for part in parts if (found := padding.fullmatch(part))]
     name = grammar.space.join(filter(None, names))
     is_all = len(grammar.whole_words("$all").findall(text)) > len(grammar.whole_words("$all").findall(name))
     time = one_time([said for at, said in marked.times.items() if start <= at < end])
-    return Target(kind, name, time, is_all, position[0] if position else None)
+    return Target(kind, name, time, is_all, position[0] if position else None, is_latest)

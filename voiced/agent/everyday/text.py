@@ -33,7 +33,14 @@ class PlainText:
         return cls(text, written, tuple(spans))
 
     def as_written(self, start: int, end: int) -> str:
-        return self.written[self.spans[start][0] : self.spans[end - 1][1]] if start < end else ""
+        if start >= end:
+            return ""
+        first = self.spans[start][0]
+        last = self.spans[end - 1][1]
+        # A title keeps its brackets.
+        first -= self.written[first - 1 : first] in tuple("《“(（")
+        last += self.written[last : last + 1] in tuple("》”)）")
+        return self.written[first:last]
 
     def replaced(self, start: int, end: int, mark: str) -> "PlainText":
         """With one character in the place of several."""

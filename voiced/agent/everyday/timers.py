@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from voiced.agent import wording
 from voiced.agent.everyday import reading_back
-from voiced.agent.everyday.dates import Due, PassedError, due_of, hours_meant, is_on, lacks_day
+from voiced.agent.everyday.dates import Due, PassedError, amended, due_of, lacks_day, moved, next_on
 from voiced.agent.everyday.matching import matching
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.requests import EverydayRequest, Target, target_in
@@ -73,11 +73,16 @@ class Timers:
     async def _answer(self, turn: Turn, request: EverydayRequest) -> str | None:
         match request.act:
             case Act.GIVE_TIME:
-                return None
+                # "Five more minutes."
+                is_snooze = request.time.is_length and self._ring_within(_JUST_RANG)
+                return await self._snooze(turn, request) if is_snooze else None
             case Act.UNCLEAR:
                 raise UnclearError("No sentence of the grammar covers this one.")
             case Act.SET:
                 return await self._set(turn, request)
+            case Act.DO_LATER:
+                # A model may have a tool for it.
+                return None if self._has_model else self._lines.can_only_remind + await self._set(turn, request)
             case Act.SNOOZE:
                 return await self._snooze(turn, request)
             case Act.LIST | Act.TELL_LEFT:
@@ -88,13 +93,16 @@ class Timers:
         offered = [reminder for reminder in await self._reminders.all() if reminder.id in last.reminders]
         unfinished = last.unfinished
         if unfinished is None:
-            # 改成八点, or "cancel that reminder", right after it was set.
-            if request and request.act is Act.MOVE and request.target == Target() and offered:
-                return await self._change(turn, request, offered)
+            # 改成八点, or "no, at eight", right after it was set.
+            is_correction = request and (
+                request.act is Act.MOVE or (request.time.has_hour and request.act is Act.GIVE_TIME)
+            )
+            if request and is_correction and request.target == Target() and offered:
+                return await self._change(turn, replace(request, act=Act.MOVE), offered)
             return None
         if unfinished.act is Act.SET:
             if request and request.act is Act.GIVE_TIME:
-                time = _amended(unfinished.time, request.time)
+                time = amended(unfinished.time, request.time)
                 return await self._set(turn, replace(unfinished, time=time, has_unknown_time=False))
             return None
         if request and request.act not in (Act.GIVE_TIME, Act.LIST, Act.SET, unfinished.act):
@@ -136,6 +144,8 @@ class Timers:
 
     async def _snooze(self, turn: Turn, request: EverydayRequest) -> str:
         ring = self._ring_within(_SNOOZE_WITHIN)
+        if ring is None and not request.time.said:
+            return self._lines.nothing_rang
         if ring is None:
             # With nothing to take up again, 十分钟后再提醒我 is a reminder like any other.
             return await self._set(turn, replace(request, act=Act.SET))
@@ -149,13 +159,12 @@ class Timers:
         reminders = await self._reminders.all()
         target = _target_of(request)
         target = replace(target, is_all=True, time=request.time if request.time.said else target.time)
-        found = matching(target, reminders, now)
-        if target.time.has_day and not target.time.is_length:
-            found = matching(target, [_next_on(reminder, target.time, now) for reminder in reminders], now)
-        if found:
+        is_about_a_day = target.time.has_day and not target.time.is_length
+        then = [next_on(reminder, target.time, now) for reminder in reminders] if is_about_a_day else reminders
+        if found := matching(target, then, now) or matching(replace(target, is_all=False), then, now):
             return self._lines.reminders.format(what=self._listed(found))
         # "What is a smoke alarm?" and 还要多久 are about something else.
-        if not request.target.kind or (target.name and target.kind != "timer"):
+        if not request.target.kind or (target.name and request.act is Act.LIST):
             return None
         return self._none_such(target, reminders)
 
@@ -211,7 +220,9 @@ class Timers:
             case Act.MOVE if time.seconds and time.is_length and not reminder.repeat:
                 return {"in_seconds": _whole_seconds(time.seconds)}
             case Act.MOVE if not time.is_length:
-                return _arguments(_moved(reminder, time, self._local_now(), _is_one_ring(request.target, reminder)))
+                return _arguments(
+                    moved(reminder, time, self._local_now(), is_one_ring=_is_one_ring(request.target, reminder))
+                )
         raise UnclearError("That change does not fit this reminder.")
 
     async def _cancel(self, turn: Turn, target: Target, meant: list[Reminder]) -> str:
@@ -256,47 +267,6 @@ def _target_of(request: EverydayRequest) -> Target:
 def _is_one_ring(target: Target, reminder: Reminder) -> bool:
     """ "Tomorrow's alarm" is not the whole of a daily one."""
     return bool(reminder.repeat and target.time.has_day and not target.time.frequency)
-
-
-def _next_on(reminder: Reminder, said: SaidTime, now: datetime) -> Reminder:
-    """One that repeats, as it will stand on the day that was asked about."""
-    later: Reminder | None = reminder
-    while later and later.due_at < now + MAX_AHEAD and not (later.repeat and later.repeat.step):
-        if is_on(said, later.due_at.date(), now.date()):
-            return later
-        later = later.following(now)
-    return reminder
-
-
-def _amended(earlier: SaidTime, reply: SaidTime) -> SaidTime:
-    """A reply adds to what was said, and overrules it."""
-    if reply.is_length and not earlier.said:
-        return reply
-    if reply.is_length:
-        return replace(reply, is_ahead=True)
-    if not lacks_day(earlier) and reply.has_day:
-        earlier = earlier.without_day()
-    if reply.is_24_hour:
-        earlier = replace(earlier, period=None)
-    return SaidTime(**earlier.said | reply.said)
-
-
-def _moved(reminder: Reminder, said: SaidTime, now: datetime, is_one_ring: bool) -> Due:
-    """What the new time leaves out stays as it was."""
-    old = reminder.due_at.replace(tzinfo=None)
-    if lacks_day(said) or (said.hour is None and said.period):
-        raise UnclearError("The new time is not whole.")
-    if said.hour is None:
-        said = replace(said, hour=old.hour, minute=old.minute, is_24_hour=True)
-    elif not said.period and not said.is_24_hour:
-        said = replace(said, hour=min(hours_meant(said), key=lambda hour: abs(hour - old.hour)), is_24_hour=True)
-    if said.has_day and reminder.repeat and not said.frequency and not is_one_ring:
-        if not said.weekdays or reminder.repeat.frequency != "WEEKLY":
-            raise UnclearError("That may be meant for one ring or for all.")
-        said = replace(said, frequency="WEEKLY", interval=reminder.repeat.interval)
-    if not said.has_day and (is_one_ring or not reminder.repeat):
-        said = replace(said, days_ahead=(old.date() - now.date()).days)
-    return due_of(said, now)
 
 
 def _arguments(due: Due) -> dict[str, Any]:

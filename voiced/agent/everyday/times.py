@@ -12,7 +12,7 @@ from voiced.language.everyday.parts import DAY, DEEP_NIGHT, LENGTH, MIDDAY, MINU
 
 _DAY_FIELDS = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "weekdays", "year", "month", "date")
 _NUMBER_FIELDS = ("interval", "year", "date", "hour", "minute")
-_CHOICE_FIELDS = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "period", "frequency")
+_CHOICE_FIELDS = ("days_ahead", "weeks_ahead", "months_ahead", "years_ahead", "month", "period", "frequency")
 
 
 @dataclass(frozen=True)
@@ -163,8 +163,8 @@ def _moment(words: dict[str, str], grammar: Grammar) -> SaidTime:
         said["days_ahead"] = 0
     if "months_later" in words:
         said["months_later"] = _whole(words["months_later"], grammar)
-    if month := words.get("month"):
-        said["month"] = grammar.value("month", month) if "month" in grammar.choices else _whole(month, grammar)
+    if "month_number" in words:
+        said["month"] = _whole(words["month_number"], grammar)
     if "month_edge" in words:
         said["date"] = grammar.value("month_edge", words["month_edge"])
     if "weekday_group" in words:

@@ -57,7 +57,11 @@ _CHOICES = {
         "alarm": "alarm clocks?|alarms?|wake up calls?",
         "reminder": "reminders?",
     },
-    "position": {0: "first( one)?", 1: "second( one)?", 2: "third( one)?", -1: "last( one)?"},
+    "dismissal": {
+        "alarm": "(don't|do not|no need to) wake me( up)?",
+        "reminder": "((stop|quit) reminding|(don't|do not|no need to) remind) me",
+    },
+    "position": {0: "(first|next)( one)?", 1: "second( one)?", 2: "third( one)?", -1: "last( one)?"},
     "danger": {
         "fire": "(there's|there is) a fire( in .+)?|.*(is|'s) on fire|fire|.*(smell gas|gas leak|gas is leaking)",
         "crime": ".*(someone|somebody)('s| is| has)? (break|broke|attack|follow|rob).*|call the police"
@@ -82,6 +86,7 @@ _TERMS = {
     "ordinal": rf"\d\d?(st|nd|rd|th)|(twenty |thirty )?({'|'.join(_ORDINALS)})|thirtieth",
     "date": r"$ordinal|\d\d?|$tens|$digit",
     "year": r"20\d\d",
+    "month_number": r"\d\d",
     "interval": "$number",
     "months_later": "$count",
     # Times.
@@ -93,7 +98,7 @@ _TERMS = {
     "is_today": "this |(?=tonight)",
     "is_range": "to|through|thru|till",
     "weekdays": "$weekday(@is_plural)?( (and |@is_range )?$weekday(s)?)*",
-    "at": "(at |around |at about |at around |at exactly )?",
+    "at": "(at |this (?=\\d)|around |at about |at around |at exactly )?",
     "clock": "@hour([:. ]?@minute)?",
     "clock_end": "( o'? ?clock)?( ?@half_day)?( sharp)?(?! ?$unit\\b)",
     "after_hour": "$| (to|about|that|of|and|or|on|in|at|every|each|this|next|tonight|daily|sharp|remind|wake|set|for"
@@ -104,7 +109,7 @@ _TERMS = {
     # What a label may hold. A time in `topic` belongs to it. At `label_end`, a day is the reminder's own.
     "topic": "(?<=\\b)(for|about|of|until|till|by|before|after|from|the|my|our|an?|due|is) @when",
     "label_end": "@when( $when)*$",
-    "free_time": "$when(?=$| $when| (to|about|that|with|for|so|because) )",
+    "free_time": "$when(?=$| $when| (to|about|that|with|for|so|because|called|named) )",
     "before_time": " (for|of|at|to|lasting)",
     "limit": "except|excluding|unless|every|starting|remind me|(and|or|then) $when|$moment (or|and) $number"
     "|$length (before|early|earlier|ahead)|$number times|twice|until $moment|$moment $number|(at|and|or) $hour$",
@@ -116,25 +121,29 @@ _TERMS = {
     "plain_label": "(to|about|of|that|for|i|it's) |(?!.*(\\b(to|about|$numeral|$unknown_day)\\b|\\d|$when))",
     "label_padding": "(to|about|of|that|for|on|the|and|please)",
     # Which timer or reminder.
-    "asks_how": "how|why|where",
+    "not_a_name": "how|why|where",
     "all": "all|every( one)?|both|everything|each",
-    "target_padding": "(the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called"
-    "|named|name|labell?ed|set|i|i've|you|just|current|running|active|paused|existing|upcoming|is|are|me|any)",
+    "latest": "(i|you|we) just (set|made|started|added|created)|latest|newest|most recent",
+    "target_padding": """(the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called|named
+        |name|labell?ed|set|up|scheduled|i|i've|we|you|just|current|currently|running|going|active|paused|existing|upcoming
+        |pending|is|are|was|were|be|me|any|which|what|what's|when|when's|whether|if|have|has|had|got|do|does|did|will|there
+        |still|times?|off|go|coming|saved|left|remaining)""".replace("\n        ", ""),
     # Sentences.
     "waking": "wake (me|us)( up)?|get me up|(be|get|wake) up",
     "set": "set( up)?|start|create|make|add|put( on| in)?|begin|run|schedule|give|get|need|want|i'd like|i would like"
-    "|i (need|want)|(can|could) i (get|have)|turn on|do",
-    "article": "(me )?((an?|the|my|another|one) )?((new|second|recurring|repeating) )?",
-    "name": "(?!(the|my|an?|$set|don't|not|no|how|what|which|is)\\b)[\\w']+( (?!(the|my|an?)\\b)[\\w']+)?",
-    "times": "( (for |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) |and repeat it )?$when)*",
+    "|i (need|want)|(can|could) i (get|have)|turn on|do|activate|enable|sound|ring|program|i need to set",
+    "article": "(me )?((an?|the|my|another|one) )?((new|second|recurring|repeating|quick|wake ?up) )?",
+    "name": "(?!(the|my|an?|$set|$number|don't|not|no|how|what|which|is)\\b)[\\w']+( (?!(the|my|an?)\\b)[\\w']+)?",
+    "times": "( for me)?( (for |at |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) |and repeat it )?$when)*",
     "naming": "(and )?(called|named|labell?ed|titled|(call|name) it|with the name|for|to|about|that says|saying|that"
     "|(to|and) remind me( to| about| of| that)?|so i|as)",
-    "remind": "remind (me|us)( again)?|(don't|do not) let me forget|make sure i|help me remember",
+    "remind": "remind (me|us)( again)?(?! (what|how|where|who|why|which) )|(don't|do not) let me forget|make sure i|help me remember",
     "alert": "(tell|ping|alert|notify|nudge|buzz|warn|call|ring) me|let me know|give me a (shout|nudge|heads up)",
     "cancel": "cancel|stop|delete|remove|clear|end|kill|dismiss|drop|scrap|erase|abort|disable|discard|skip"
     "|forget( about)?|never ?mind|get rid of|(turn|switch|shut) off|i (don't|no longer) (need|want)",
     "brake_for_timer": "(please )?(stop|cancel|pause|never mind) ((the|my|that|all|all the|all my) )?$thing( please)?",
     "move": "move|change|reschedule|shift|switch|push|postpone|reset|update|adjust|make",
+    "deed": "open|close|turn|switch|lock|unlock|dim|play",
     "later": "back|later|longer",
     "sooner": "forward|earlier|sooner|shorter",
     "named": "(.+ )?$thing( .+)?",
@@ -183,7 +192,7 @@ _TIMES = (
     "$at(@minutes_past|@minutes_to( minutes)? (to|till|before)|@minutes_after( minutes)? (past|after)) "
     "(@hour(?![:.]\\d)|@named_hour)$clock_end",
     "$at(12 )?@named_hour",
-    "(in the |at )@period|(?<=day )@period|(?<=morrow )@period|@is_today@period",
+    "(in the |at )@period|(?<=day )@period|(?<=morrow )@period|@is_today@period('s)?|@period(?= $thing)",
     "@is_every @period|(?=nightly)@period@is_repeated",
     "(on )?@days_ahead('s)?",
     "(on |from )?(@is_every (@is_alternate )?|(this )?coming |@weeks_ahead )?@weekdays('s)?( @period)?",
@@ -193,6 +202,7 @@ _TIMES = (
     "(?!the)@months_ahead month('s)?",
     "@years_ahead year",
     "(on )?(@is_every )?@month (the )?@date(?![:.]\\d| ?$half_day\\b)( @year)?",
+    "(on )?@year @month_number @date",
     "(on )?(the )?@date (of )?@month( @year)?",
     "(on the|(?<=for )the|(?<=to )the|(?<=is )the|^the|(?<=day )the) (?=$ordinal)@date(?=$after_hour)",
     "(on |at )?the (@month_edge|(?=$ordinal)@date) of (@months_ahead month|@month|@is_every (?=month)@frequency)",
@@ -201,8 +211,8 @@ _TIMES = (
 )
 
 _COURTESIES = (
-    r"^\W*(ok(ay)?|hey|hi|hello|um+|uh+|so|well|actually|now|also|and|then|oh|no|yes|yeah|wait|please|just|kindly"
-    r"|(can|could|would|will) you|i('d| would) like (you )?to|i (want|need) (you )?to|go ahead and|let's|let us"
+    r"^\W*(ok(ay)?|hey|hi|hello|um+|uh+|so|well|actually|now|also|and|then|oh|no|yes|yeah|wait|please|pls|just|kindly"
+    r"|(can|could|would|will) you|i('d| would) like (you )?to|i (want|need) (you )?to|go ahead and|don't forget to(?= remind| wake| set)|let's|let us"
     r"|do you know|tell me(?= (wh|how|the|today)))\b[\s,.!]+",
     r"([\s,]+(please|for me|(right )?now(?<!from now)|any ?more|instead|for (a (moment|second|bit)|now))"
     r"|[,.] *(thanks|thank you|ok(ay)?|will you))\W*$",
@@ -265,8 +275,9 @@ _SENTENCES = (
         "(decrease|reduce|shorten|cut|lower) @target( by| with)? $length",
         "($move|bring) (@target ($sooner|up)( by)? $length|@target( by)? $length $sooner)",
     ),
+    *sentences(Act.DO_LATER, "(?!.*$thing)((?=$deed )@label $length|$length (?=$deed )@label)"),
     *sentences(Act.RESTART, "(restart|reset) (?!.* (to|for) $when$)@target|start @target over"),
-    *sentences(Act.MOVE, "$move (?!an? )@target( back| forward)? (to|for|until) $when( $when)*", "make it $when"),
+    *sentences(Act.MOVE, "$move (?!(an?|me) )@target( back| forward)? (to|for|until) $when( $when)*", "make it $when"),
     *sentences(Act.PAUSE, "(pause|hold|freeze|suspend) @target|put @target on (hold|pause)|(?=.*$thing)@target pause"),
     *sentences(
         Act.RESUME,
@@ -275,9 +286,10 @@ _SENTENCES = (
     ),
     *sentences(
         Act.CANCEL,
-        "((stop|quit) reminding|(don't|do not|no need to) remind) me @target",
+        "(?=($moment )?$dismissal)@target",
         "$cancel @target|(turn|switch|shut) @target off|(?=.*$thing)@target (off|cancel|stop)",
     ),
+    *sentences(Act.LIST, "(?=$thing(?<=s)$)@target|(?=$thing )@target (settings|list)"),
     *sentences(
         Act.SET,
         "($when )*$remind @notice (before|ahead of) @label",
@@ -290,22 +302,24 @@ _SENTENCES = (
         "($when )*$set $article($when )*(?=$name ($when )*$thing)@label ($when )*@thing( on| going)?$times",
         "(an? )?($when )*(?=$name $thing)@label @thing(?=.*$when)$times|(an? )?$when (?=$name $thing)@label @thing",
         "(time( me| @label)?( for)?|count ?down( from| for)?|count) $length(?<=$when)@is_timing",
-        "@label (so |and )?(please )?remind me(( for)? $when)*( @notice (early|before|in advance))?",
+        "@label (so |and )?((can|could) you )?(please )?remind me( (of|about) (it|that))?(( for)? $when)*( @notice (early|before|in advance))?",
     ),
     *sentences(
         Act.TELL_LEFT,
         "(how (long|much( more)?( time| longer)?|many (more )?$unit)|((what$be )?the )?time(?=( is)? (left|remaining))"
         "|what$be(?= (left|remaining))|((what$be )?the )?remaining time)$remains( (on|in|for|of|until|till|before) @target$is_done?)?",
         "how (long|much( time| longer)?) (does|do|has|have|is) @target( (have|got))?( left| to go| remaining)",
+        "((what$be|check|get|give me|show( me)?) )?((the )?(status|state) (of|on|for) @target|@target (status|state))",
         "when (is|does|will) @target( be)?$is_done|is @target( still)?( (going|running|on)|$is_done)( yet)?",
     ),
     *sentences(
         Act.LIST,
-        "((what$be|check|get|give me|show( me)?) )?((the )?(status|state) (of|on|for) @target|@target (status|state))",
         "(list|show( me)?|read( out| me)?|check( on)?|tell me( about)?|(what|how|when)$be|(what|which)( time is)?"
         "|how many|(do|did) i (have|set)|have i (got|set)|(are|is) there|any) (?=$named)@target"
         "( (do i have|have i got|have i set|did i set|are there|are|is|i have))?( (set|running|going|doing|on|left))?( for| at)?$times",
-        "(?=(my|the|all) $named)@target",
+        # Whatever else is asked about them is answered by the list.
+        "((tell|show) me|let me know|check|see|(may|can) i (know|see))?( ?(?=$named)(?=(what|which|when|whether|if|do|did"
+        "|is|are|have|my|the|all)\\b)@target)",
     ),
     *sentences(Act.GIVE_TIME, "((for|it's|make it|say|about|how about|maybe) )?$when( $when)*"),
     *sentences(Act.UNCLEAR, "(?!(how|why|what|is|does|do|don't)\\b)(.* )?($remind|$waking|$set $article$thing)( .*)?"),

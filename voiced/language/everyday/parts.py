@@ -77,6 +77,7 @@ class Act(Enum):
     SET = auto()
     TELL_LEFT = auto()
     LIST = auto()
+    DO_LATER = auto()  # "turn off the lights in ten minutes", of which voiced can only remind
     GIVE_TIME = auto()  # a time by itself, in reply to "When?"
     UNCLEAR = auto()  # plainly a wish for a reminder, in words that no other sentence covers
 
