@@ -1,166 +1,110 @@
-import time
-from datetime import date, datetime, timedelta
-from types import SimpleNamespace
-from urllib.parse import unquote
+from datetime import date, timedelta
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.stage import S2, scripted, typed
-from tests.world import calls, says
-from voiced import paths
-from voiced.agent.builtin import weather_requests
-from voiced.agent.everyday.numbers import UnclearError
-from voiced.agent.everyday.times import find_time
-from voiced.audit.store import open_store
-from voiced.events import Cleared, Draft, Heard, Onset
+from tests.stage import S2, User, scripted, typed
+from tests.world import article, calls, says
+from voiced.agent.builtin.weather_requests import weather_request
+from voiced.conversation.askers import TerminalAsker
+from voiced.gateway import writes
 from voiced.language import MANDARIN
-from voiced.tools.reminders import Reminders
+from voiced.tools.notify import MAX_MESSAGE_BYTES
 
 pytestmark = pytest.mark.anyio
-NOW = datetime(2026, 3, 4, 10, 20)  # a Wednesday
-
-
-@pytest.mark.parametrize(
-    ("said", "due"),
-    [
-        ("十分钟后", "03-04 10:30"),
-        ("半小时以后", "03-04 10:50"),
-        ("一个半小时后", "03-04 11:50"),
-        ("过1小时20分钟", "03-04 11:40"),
-        ("两天后", "03-06 10:20"),
-        ("一刻钟", "03-04 10:35"),
-        ("明天早上七点半", "03-05 07:30"),
-        ("下午3点15", "03-04 15:15"),
-        ("八点零五分", "03-04 20:05"),
-        ("三点一刻", "03-04 15:15"),
-        ("11:45", "03-04 11:45"),
-        ("今晚12点", "03-05 00:00"),
-        ("中午一点", "03-04 13:00"),
-        ("早上八点", "03-05 08:00"),
-        ("明天八点", "03-05 08:00"),
-        ("周一上午九点", "03-09 09:00"),
-        ("下周五下午两点", "03-13 14:00"),
-        ("4月1号早上6点", "04-01 06:00"),
-        ("十分钟后提醒我三点开会", "03-04 10:30"),
-        ("三点提醒我跑十分钟", "03-04 15:00"),
-        ("提醒我早一点睡，十点", "03-04 22:00"),
-        ("in half an hour", "03-04 10:50"),
-        ("for twenty-five minutes", "03-04 10:45"),
-        ("in an hour and a half", "03-04 11:50"),
-        ("at 7:30 p.m.", "03-04 19:30"),
-        ("tomorrow at 7", "03-05 07:00"),
-        ("at 12 am", "03-05 00:00"),
-        ("at nine tonight", "03-04 21:00"),
-    ],
-)
-def test_times_as_people_say_them(said, due):
-    assert f"{find_time(said, NOW).due_at:%m-%d %H:%M}" == due
-
-
-@pytest.mark.parametrize("said", ["今天早上八点", "25点", "七点七十分", "三五分钟后", "2月30号八点"])
-def test_a_time_that_is_past_or_unclear_is_not_guessed(said):
-    with pytest.raises(UnclearError):
-        find_time(said, NOW)
-
-
-@given(
-    st.lists(
-        st.sampled_from("明天|今|晚上|十|两|零|3|05|点|半|分钟|小时|后|:|周一|号|at |in |a |pm|half |hour".split("|")),
-        max_size=7,
-    )
-)
-def test_a_time_that_is_found_never_lies_in_the_past(words):
-    try:
-        found = find_time("".join(words), NOW)
-    except UnclearError:
-        return
-    assert found is None or found.due_at >= NOW
+WEDNESDAY = date(2026, 3, 4)
 
 
 @pytest.mark.parametrize("model", [False, True])
-async def test_everyday_requests_need_no_model_and_no_network(world, model):
+async def test_the_first_things_that_people_try_need_no_model_and_no_network(world, model):
+    next_wednesday = date.today() + timedelta(9 - date.today().weekday())
     async with typed(world, model=model) as stage:
-        assert (await stage.answer("现在几点了？")).startswith("现在是")
-        assert f"{date.today().year}年" in await stage.answer("今天星期几")
-        assert await stage.answer("十分钟后提醒我关火") == "好的，10分钟后提醒你：关火。"
-        assert await stage.answer("帮我定一个明天早上七点半的闹钟") == "好的，明天上午7点30分提醒你。"
-        assert await stage.answer("后天下午三点提醒我取消订单") == "好的，后天下午3点提醒你：取消订单。"
-    async with typed(world, model=model) as stage:
-        assert "关火、明天上午7点30分、后天下午3点：取消订单" in await stage.answer("我有哪些提醒")
-        assert "哪一个" in await stage.answer("取消闹钟")
-        assert await stage.answer("取消关火的提醒") == "已取消1个提醒。"
-        assert await stage.answer("取消七点半的闹钟") == "已取消1个提醒。"
-        assert [reminder.label for reminder in await stage.reminders.all()] == ["取消订单"]
+        for question, words in [
+            ("现在几点了？", "现在是"),
+            ("今天星期几", f"{date.today().year}年"),
+            ("下周三是几号", f"{next_wednesday.month}月{next_wednesday.day}日，星期三"),
+            ("你能做什么", "提醒"),
+            ("你好", "你好"),
+            ("谢谢你", "不客气"),
+            ("请问你刚才说什么", "不客气"),
+            ("资料库里有什么", "空的"),
+            ("我妈摔倒了起不来", "120"),
+            ("厨房着火了", "119"),
+            ("有人撬门", "110"),
+            ("My dad is not breathing!", "120"),
+            ("十分钟后提醒我关火", "好的，10分钟后提醒你：关火。"),
+        ]:
+            assert words in await stage.answer(question), question
     assert not world.requests
 
 
-async def test_in_english(world):
-    async with typed(world, model=False, language="en") as stage:
-        assert await stage.answer("Set a timer for 90 seconds.") == "I will remind you in 1 minute 30 seconds."
-        assert (
-            await stage.answer("Remind me to call home tomorrow at 6 pm")
-            == "I will remind you tomorrow 6 PM: call home."
-        )
-        assert await stage.answer("Cancel all timers") == "Reminders cancelled: 2."
-        assert (await stage.answer("What time is it?")).startswith("It is ")
-
-
 async def test_what_only_sounds_like_an_everyday_request_goes_on(world):
-    questions = ["政务中心几点下班", "每天早上七点叫我", "社保缴费提醒短信是真的吗", "交通违法提醒怎么取消"]
+    questions = [
+        "政务中心几点下班",
+        "社保缴费提醒短信是真的吗",
+        "交通违法提醒怎么取消",
+        "老人摔倒了医保能报销吗",
+        "还剩多长时间",
+        "中秋节下午五点提醒我买月饼",
+        "十分钟后关灯",
+        "remind me how to apply for a permit",
+    ]
     async with typed(world) as stage:
         for question in questions:
             await stage.ask(question)
         assert (world.questions, await stage.reminders.all()) == (questions, [])
-    async with typed(world, model=False) as stage:
-        assert "没有设成" in await stage.answer(questions[1])
-        assert "没有提醒" not in await stage.answer(questions[3])
 
 
-async def test_a_guess_at_an_unfinished_sentence_sets_nothing(world):
+async def test_thanks_are_answered_aloud_only_when_they_are_for_voiced(world):
     async with scripted(world) as stage:
-        stage.tell(Draft(number := stage.onset(), "你好助手，十分钟后提醒我"))
-        stage.tell(Cleared())
-        await stage.speaker.sounding_in(100)
-        stage.tell(Onset(number))
-        stage.tell(Heard(number, "你好助手，十分钟后提醒我关火"))
-        stage.tell(Cleared())
-        await stage.settled()
-        assert [reminder.label for reminder in await stage.reminders.all()] == ["关火"]
+        stage.say("谢谢")
+        assert not stage.tasks.live
+        stage.say("你好助手，谢谢")
+        await stage.speaker.until(lambda: "不客气。" in stage.voice.sentences)
 
 
-async def test_reminders_ring_after_a_restart_and_a_stop_silences_only_the_one_that_rings(world):
-    with open_store(paths.state_folder()) as store:
-        for ahead_s, label in [(-3600, "吃药"), (-1, "关火"), (3600, "开会")]:
-            store.database.run("INSERT INTO reminders VALUES (NULL, ?, ?)", [time.time() + ahead_s, label])
-    async with scripted(world) as stage:
-        await stage.speaker.sound()
-        assert stage.voice.sentences[0].startswith("错过了")
-        stage.say("刹车", stop="刹车")
-        await stage.speaker.until(lambda: "时间到了：关火。" in stage.voice.sentences)
-        stage.say("你好助手，取消闹钟", stop="取消")
-        await stage.speaker.until(lambda: "好的。" in stage.voice.sentences)
-        await stage.settled()
-        assert await stage.speaker.sounding_in(200) == 0
-        assert [reminder.label for reminder in await stage.reminders.all()] == ["开会"]
+async def test_the_last_answer_goes_to_the_phone_with_its_papers_and_link(world, monkeypatch):
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0)
+    world.finds(("/guide", "灵活就业参保办理指南"))
+    world.answers("/phone", {})
+    async with typed(world, model=False, notify={"url": f"{world.url}/phone"}) as stage:
+        assert await stage.answer("发到我手机上") == MANDARIN.lines.nothing_said
+        await stage.ask("灵活就业参保要多久")
+        await stage.ask("存起来")
+        assert "灵活就业参保办理指南" in await stage.answer("资料库里有什么")
+        await stage.ask("灵活就业参保要多久")
+        await stage.ask("谢谢")
+        assert (await stage.ask("发到我手机上"))["status"] == "needs_approval"
+        assert await stage.answer("发到我手机上", confirm=User("y", "n")) == MANDARIN.lines.not_sent
+        assert "/phone" not in world.paths
+        assert await stage.answer("发到我手机上", confirm=(user := User("y", "y"))) == MANDARIN.lines.sent
+        assert (await stage.ask("发到我手机上", confirm=User("y", "y")))["status"] == "failed"
+    (sent,) = (request.body.decode() for request in world.requests if request.path == "/phone")
+    assert [(card.level, card.parameters) for card in user.cards] == [("S3", {"message": sent})] * 2
+    assert all(part in sent for part in ("五个工作日", "身份证", "居住证", f"{world.url}/guide"))
 
 
-async def test_the_end_of_a_cancelled_reminders_ringing_cannot_remove_a_newer_one():
-    with open_store(paths.state_folder()) as store:
-        reminders, soon = Reminders(store.database), datetime.now().astimezone() + timedelta(hours=1)
-        ringing = await reminders.add(soon, "关火")
-        await reminders.remove(ringing.id)
-        await reminders.add(soon, "开会")
-        assert not await reminders.remove(ringing.id)
-        assert [reminder.label for reminder in await reminders.all()] == ["开会"]
+async def test_a_models_long_answer_is_cut_before_its_link_and_is_not_read_out_again(world, monkeypatch):
+    monkeypatch.setattr(writes, "STOP_WINDOW_S", 0)
+    world.shows("/long", article("指南", "<p>灵活就业人员可以在户籍地参保。</p>"))
+    world.answers("/phone", {})
+    world.script += [world.fetches("/long"), says("可以参保。" * 400), calls(("send_last_answer", {}))]
+    async with scripted(world, notify={"url": f"{world.url}/phone"}) as stage:
+        await stage.typed.ask("怎么参保", TerminalAsker([], None))
+        stage.say("你好助手，我想在路上看")
+        for _ in range(2):
+            await stage.asked()
+            stage.say("可以")
+        await world.until(lambda: "/phone" in world.paths)
+    (sent,) = (request.body for request in world.requests if request.path == "/phone")
+    assert (len(sent) <= MAX_MESSAGE_BYTES, sent.endswith(f"{world.url}/long".encode())) == (True, True)
+    assert "可以参保" not in "".join(stage.voice.sentences)
 
 
-async def test_a_models_reminder_rings(world):
-    world.script.append(calls(("set_reminder", {"label": "喝水", "in_seconds": 1})))
-    async with scripted(world) as stage:
-        stage.say("你好助手，过一会儿让我喝水")
-        await stage.speaker.until(lambda: "时间到了：喝水。" in stage.voice.sentences)
+async def test_without_a_webhook_it_says_how_to_set_one_up(world):
+    async with typed(world) as stage:
+        report = await stage.ask("发到我手机上")
+    assert ("ntfy" in report["answer"], "notify.url" in report["advice"], world.requests) == (True, True, [])
 
 
 async def test_louder_and_slower_leave_the_answer_running_and_outlast_a_restart(world):
@@ -232,13 +176,14 @@ def forecast(world):
         ("下周一天气", "", 5),
         ("北京下个星期四天气", "北京", 8),
         ("下下周一天气", "", 12),
+        ("广州天河区3月6号下午天气", "广州天河区", 2),
+        ("what's the weather like in Leeds the day after tomorrow", "Leeds", 2),
         ("weather in Leeds on Friday", "Leeds", 2),
         ("will it rain next Monday", "", 5),
     ],
 )
-def test_the_weekday_of_a_forecast(monkeypatch, question, place, ahead):
-    monkeypatch.setattr(weather_requests, "date", SimpleNamespace(today=NOW.date))
-    assert weather_requests.weather_request(question) == (place, ahead)
+def test_the_weekday_of_a_forecast(question, place, ahead):
+    assert weather_request(question, WEDNESDAY) == (place, ahead)
 
 
 async def test_weather_and_its_follow_ups(world):
@@ -248,9 +193,9 @@ async def test_weather_and_its_follow_ups(world):
         assert await stage.answer("示例") == "示例市今天晴，-3到8度。现在5度。"
         assert await stage.answer("明天呢？") == "示例市明天中雨，3到9度。降水概率80%。"
         assert await stage.answer("后天示例会下雨吗") == "还没有那一天的预报。"
-        assert await stage.answer("你是谁") == MANDARIN.lines.small_talk
-    assert world.paths == ["/places", "/forecast", "/forecast", "/forecast"]
-    assert "latitude=23.1&" in world.requests[1].target
+        assert await stage.answer("好无聊啊") == MANDARIN.lines.small_talk
+    assert world.paths == ["/places"] * 2 + ["/forecast"] * 3
+    assert "latitude=23.1&" in world.requests[2].target
 
 
 async def test_weather_for_an_unknown_place_or_from_a_failing_service(world):
@@ -261,5 +206,47 @@ async def test_weather_for_an_unknown_place_or_from_a_failing_service(world):
         assert (report["status"], "Daily limit" in report["error"]) == ("failed", True)
         world.answers("/places", {"generationtime_ms": 0.1})
         assert "哪个城市" in await stage.answer("无名天气")
-    asked = [unquote(request.target).split("&")[0] for request in world.requests if request.path == "/places"]
-    assert asked == [f"/places?name={name}" for name in ("广州市", "无名", "无名市")]
+    assert places_asked(world) == ["广州市", "广州", "无名", "无名市"]
+
+
+def places_asked(world):
+    queries = (urlsplit(request.target).query for request in world.requests if request.path == "/places")
+    return [parse_qs(query)["name"][0] for query in queries]
+
+
+def place(name, latitude, *areas, population=0):
+    named = {f"admin{level}": area for level, area in enumerate(areas, 1)}
+    return {"name": name, "latitude": latitude, "longitude": 0, "population": population, **named}
+
+
+GAZETTEER = {
+    "北京": [place("北京", 30, "重庆市")],
+    "北京市": [place("北京市", 39, "北京市", population=18_000_000)],
+    "广州": [place("广州", 23, "广东", "广州市", population=16_000_000)],
+    "天河": [place("天河", 24, "广西", "河池市", population=9000), place("天河", 22, "广东", "广州市")],
+}
+
+
+@pytest.mark.parametrize(
+    ("said", "latitude", "named"),
+    [
+        ("北京", 39, "北京市"),
+        ("北京市", 39, "北京市"),
+        ("广州天河区", 22, "广东天河"),
+        ("广东省广州市天河区", 22, "广东天河"),
+        ("广州南沙区", 23, "广东广州"),
+        ("北京天河区", 39, "北京市"),
+    ],
+)
+async def test_the_largest_place_of_either_spelling_and_a_district_within_its_city(world, said, latitude, named):
+    class Gazetteer(dict):
+        def get(self, path, default=None):
+            if path == "/places":
+                world.answers(path, {"results": GAZETTEER.get(places_asked(world)[-1], [])})
+            return super().get(path, default)
+
+    world.pages = Gazetteer()
+    forecast(world)
+    async with typed(world, model=False) as stage:
+        assert (await stage.answer(f"{said}天气怎么样")).startswith(f"{named}今天")
+    assert f"latitude={latitude}.0&" in world.requests[-1].target

@@ -1,4 +1,5 @@
 import html
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 import httpx
@@ -170,3 +171,24 @@ async def test_a_stalled_browser_holds_up_neither_the_brake_nor_another_browser(
                         break
             assert (await api.post("/api/stop")).json()["changed"]
             await world.until(lambda: world.hung_up)
+
+
+async def test_reminders_are_listed_paused_moved_and_cancelled(world):
+    async with served(world) as stage, opened(stage.address) as page:
+        reminders = stage.daemon.assistant.reminders
+        await reminders.add(MARKUP, in_seconds=600)
+        await page.get_by_role("link", name="提醒").click()
+        timer = page.locator(".reminder", has_text=MARKUP)
+        await button(timer, "暂停").click()
+        await expect(timer).to_contain_text("已暂停")
+        await reminders.add("开会", at=(at := datetime.now().replace(second=0, microsecond=0) + timedelta(1)))
+        meeting = page.locator(".reminder", has_text="开会")
+        await meeting.get_by_label("时间").fill(f"{at - timedelta(2):%Y-%m-%dT%H:%M}")
+        await button(meeting, "改时间").click()
+        await expect(page.locator("#trouble")).to_contain_text("within the next year")
+        await meeting.get_by_label("时间").fill(f"{at + timedelta(1):%Y-%m-%dT%H:%M}")
+        async with page.expect_response("**/api/reminders/2"):
+            await button(meeting, "改时间").click()
+        await button(timer, "取消").click()
+        await expect(timer).to_have_count(0)
+        assert [reminder.due_at for reminder in await reminders.all()] == [(at + timedelta(1)).astimezone()]

@@ -51,6 +51,29 @@ def test_a_request_that_holds_a_stop_phrase_goes_through_whole(text):
 
 
 @pytest.mark.parametrize(
+    ("router", "text", "stop", "expected"),
+    [
+        (EN, "Pause the timer.", None, Intent(None, "Pause the timer.")),
+        (EN, "Pause, the timer.", None, Intent(None, "Pause, the timer.")),
+        (EN, "Pause the pasta timer", None, Intent(None, "Pause the pasta timer")),
+        (EN, "Cancel. The timer.", "cancel", Intent(Command.STOP, "Cancel. The timer.")),
+        (EN, "Stop, set a timer for five minutes", "stop", Intent(Command.STOP, "set a timer for five minutes")),
+        (ZH, "暂停记时器", None, Intent(None, "暂停记时器")),
+        (ZH, "取消,即时器", "取消", Intent(Command.STOP, "取消,即时器")),
+        (ZH, "计时器暂停一下", None, Intent(Command.STOP, "计时器暂停一下")),
+        (ZH, "刹车，取消闹钟", "刹车", Intent(Command.STOP, "取消闹钟")),
+    ],
+)
+def test_an_order_for_a_timer_goes_through_and_its_stop_phrase_still_stops(router, text, stop, expected):
+    spotted = stop and Spotted(1, stop, 0, stands_alone=True)
+    assert router.route(text, is_open=True, is_busy=True, stop=spotted) == expected
+
+
+def test_pause_the_timer_from_across_the_room_still_pauses_the_task():
+    assert EN.route("Pause the timer", is_open=False, is_busy=True) == Intent(Command.PAUSE)
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("Stop.", Intent(Command.STOP)),

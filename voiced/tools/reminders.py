@@ -11,7 +11,7 @@ import anyio
 from voiced.audit.database import Database
 from voiced.brake import Token
 from voiced.errors import VoicedError
-from voiced.tools.repeats import Repeat
+from voiced.tools.repeats import Repeat, in_local_zone
 
 MAX_REMINDERS = 100
 MAX_AHEAD = timedelta(days=366)
@@ -173,7 +173,7 @@ class Reminders:
         now = self.now()
         if at and abs(at.year - now.year) > 1:
             raise OutOfRangeError(f"A reminder must be within the next year, and {at.year} is not.")
-        due_at = (at or (now + _span(in_seconds) if in_seconds else reminder.due_at)).astimezone()
+        due_at = in_local_zone(at or (now + _span(in_seconds) if in_seconds else reminder.due_at))
         repeat = reminder.repeat if rule is None else Repeat.parse(rule, due_at.date()) if rule else None
         # A time without a zone is the user's own word, even if daylight saving skips it on the first day.
         wall_clock = (at if at and not at.tzinfo else due_at).time().replace(microsecond=0)

@@ -87,9 +87,14 @@ class Repeat:
             return (last + self.step * ((moment - last) // self.step + 1)).astimezone()
         start = max(moment, last).date()
         days = (start + timedelta(ahead) for ahead in itertools.count())
-        rings = (datetime.combine(day, wall_clock).astimezone() for day in days if self.falls_on(day, last.date()))
+        rings = (in_local_zone(datetime.combine(day, wall_clock)) for day in days if self.falls_on(day, last.date()))
         return next(ring for ring in rings if ring > moment)
 
 
 def is_month_day(day: date, month_day: int) -> bool:
     return day.day == min(month_day, calendar.monthrange(day.year, day.month)[1])
+
+
+def in_local_zone(moment: datetime) -> datetime:
+    """A time that daylight saving skips comes an hour later. By itself, astimezone() may make it an hour earlier."""
+    return datetime.fromtimestamp(moment.timestamp()).astimezone()

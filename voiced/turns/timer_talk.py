@@ -2,18 +2,24 @@
 
 import functools
 
-from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units
+from voiced.hearing.sounds import HALF_WRONG, NEAR, matches, units
 from voiced.language.everyday import grammar_of
+from voiced.lexicon.words import words_of
 
 _LONGEST_ORDER = 80
 
 
 def with_key_words(written: str) -> str:
-    """Whisper writes 计时器 as 即时器, and 分钟 as 分中."""
+    """Whisper writes 计时器 as 即时器 or 继续器, and 分钟 as 分中."""
     for word in grammar_of(written).key_words:
         heard = units(written)
-        for match in reversed(matches(word, heard, SLURRED + OTHER_TONE * (len(units(word)) - 1))):
-            written = written[: heard[match.start].start] + word + written[heard[match.end - 1].end :]
+        size = len(units(word))
+        for match in reversed(matches(word, heard, NEAR + HALF_WRONG * (size - 2))):
+            start = heard[match.start].start
+            end = heard[match.end - 1].end
+            # 加湿器 is as close as 继续器, but it is a word, and so was probably said.
+            if match.cost <= NEAR or len(words_of(written[start:end])) > 1:
+                written = written[:start] + word + written[end:]
     return written
 
 

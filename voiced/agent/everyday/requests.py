@@ -51,13 +51,11 @@ def understand(sentence: str) -> EverydayRequest | None:
         return None
     grammar = grammar_of(sentence)
     request = _understand(sentence, grammar)
-    is_whole = request and request.act is not Act.UNCLEAR and (request.act is not Act.SET or request.time.has_hour)
-    is_whole = is_whole and request and (request.target.kind or not request.target.name)
-    if not is_whole and (respelled := with_key_words(sentence)) != sentence:
-        better = _understand(respelled, grammar)
-        # A guess at the spelling counts only if it explains more.
-        if better and better.act is not Act.UNCLEAR and (better.time.said or better.target.kind or not request):
-            return better
+    if request and _is_whole(request):
+        return request
+    # A guess at the spelling counts only if it explains the whole sentence.
+    if (respelled := with_key_words(sentence)) != sentence and (guess := _understand(respelled, grammar)):
+        return guess if _is_whole(guess) else request
     return request
 
 
@@ -81,6 +79,12 @@ def warm_up_grammar(language: str) -> None:
     for piece in grammar.times:
         grammar.whole_words(piece)
     with_key_words("".join(grammar.key_words))
+
+
+def _is_whole(request: EverydayRequest) -> bool:
+    if request.act is Act.SET:
+        return request.time.has_hour
+    return request.act is not Act.UNCLEAR and bool(request.target.kind or not request.target.name)
 
 
 def _understand(sentence: str, grammar: Grammar) -> EverydayRequest | None:
@@ -153,7 +157,7 @@ def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Gra
             continue
         elif time and time.frequency:
             taken.append(at)
-        elif not own.has_hour:
+        elif not own.has_hour or own.is_whole_days:
             # In 明天提醒我后天开会, the first day is the reminder's.
             if not (time and time.has_day and own.has_day and not own.joined(time)):
                 taken.append(at)
@@ -181,7 +185,7 @@ def _has_unknown_time(label: str, own: SaidTime, grammar: Grammar) -> bool:
 
 
 def _label(marked: MarkedText, start: int, end: int, taken: list[int], grammar: Grammar) -> str:
-    parts = []
+    parts: list[str] = []
     for part_start, part_end in zip([start, *(at + 1 for at in taken)], [*taken, end], strict=True):
         # Small words lead up to a label. Within it, they belong to it.
         padding = grammar.pattern("( ?$label_padding(?![a-z']))* ?" if not parts else " ?")
@@ -199,7 +203,7 @@ def _target(marked: MarkedText, span: tuple[int, int], grammar: Grammar) -> Targ
     text = marked.plain.text[start:end]
     kinds = grammar.values_in("thing", text) or grammar.values_in("dismissal", text)
     # "Timers and alarms" are all kinds, as "reminders" are.
-    kind = kinds[0] if len(set(kinds)) == 1 else "reminder" if kinds else None
+    kind: ReminderKind | None = kinds[0] if len(set(kinds)) == 1 else "reminder" if kinds else None
     padding = grammar.pattern(
         "( ?($target_padding|$all)(?![a-z']))* ?(?P<name>.*?)( ?(?<![a-z'])($target_padding|$all))* ?"
     )

@@ -14,7 +14,7 @@ from voiced.agent.everyday.times import SaidTime
 from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn
 from voiced.brake import Token
-from voiced.language.everyday.parts import DAY, Act
+from voiced.language.everyday.parts import Act
 from voiced.tools.reminders import MAX_AHEAD, OutOfRangeError, Reminder, Reminders, Ring, TooManyError
 
 SNOOZE_S = 540
@@ -127,7 +127,7 @@ class Timers:
             if not time.said:
                 return self._lines.ask_length if request.kind == "timer" else self._lines.ask_when
             return self._lines.ask_day if lacks_day(time) else self._lines.ask_hour
-        if time.is_length and time.seconds is not None and (time.seconds % DAY or request.kind == "timer"):
+        if time.is_length and time.seconds is not None and (not time.is_whole_days or request.kind == "timer"):
             return await self._add(turn, request, in_seconds=_whole_seconds(time.seconds - request.notice_s))
         due = due_of(_in_range(time), self._local_now(), is_alarm=request.kind == "alarm", is_waking=request.is_waking)
         if request.notice_s and due.repeat:

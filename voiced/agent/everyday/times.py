@@ -46,6 +46,11 @@ class SaidTime:
         return self.seconds is not None and self.said.keys() <= {"seconds", "is_ahead"}
 
     @property
+    def is_whole_days(self) -> bool:
+        """Such a length may have an hour as well: "in three days at five"."""
+        return self.is_length and bool(self.seconds and self.seconds % DAY == 0)
+
+    @property
     def has_day(self) -> bool:
         is_days = self.seconds and self.seconds % DAY == 0
         return bool(self.said.keys() & {*_DAY_FIELDS, "months_later", "frequency"} or is_days)

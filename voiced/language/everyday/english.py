@@ -1,6 +1,6 @@
 from voiced.language.english import ENGLISH
 from voiced.language.everyday import parts
-from voiced.language.everyday.parts import Act, Grammar, sentences
+from voiced.language.everyday.parts import Act, Choices, Grammar, sentences
 
 _SMALL = """zero|oh one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
@@ -11,7 +11,7 @@ _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth 
 _NUMERALS = dict(enumerate(_SMALL)) | {20 + 10 * at: word for at, word in enumerate(_TENS)} | {100: "hundred"}
 _NUMERALS |= {value: f"{_NUMERALS[value]}|{word}" for value, word in enumerate(_ORDINALS, 1)} | {30: "thirt(y|ieth)"}
 
-_CHOICES = {
+_CHOICES: Choices = {
     "numeral": _NUMERALS,
     "fraction": {0.5: "(a |one )?(half|1/2)", 0.25: "(a |one )?quarter|1/4", 0.75: "(three|3) quarters|3/4"},
     "unit": {
@@ -67,7 +67,8 @@ _CHOICES = {
         "crime": ".*(someone|somebody)('s| is| has)? (break|broke|attack|follow|rob).*|call the police"
         "|.*(being|been) (robbed|attacked|mugged)|(there's|there is) an? (intruder|burglar).*",
         "health": "$person ($collapse|$choking).*|.*(call|need|get) an ambulance.*|(this is |it's )?an emergency"
-        "|emergency|call (911|999|112|120)|(somebody |someone )help( me)?|$person (have|has) (bad |severe )?chest pains?.*",
+        "|emergency|call (911|999|112|120)|(somebody |someone )help( me)?"
+        "|$person (have|has) (bad |severe )?chest pains?.*",
     },
     "span_unit": {1: "days?", 7: "weeks?", 31: "months?", 366: "years?"},
 }
@@ -124,20 +125,24 @@ _TERMS = {
     "not_a_name": "how|why|where",
     "all": "all|every( one)?|both|everything|each",
     "latest": "(i|you|we) just (set|made|started|added|created)|latest|newest|most recent",
-    "target_padding": """(the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called|named
-        |name|labell?ed|set|up|scheduled|i|i've|we|you|just|current|currently|running|going|active|paused|existing|upcoming
-        |pending|is|are|was|were|be|me|any|which|what|what's|when|when's|whether|if|have|has|had|got|do|does|did|will|there
-        |still|times?|off|go|coming|saved|left|remaining)""".replace("\n        ", ""),
+    "target_padding": "the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called|named"
+    "|name|labell?ed|set|up|scheduled|i|i've|we|you|just|current|currently|running|going|active|paused|existing"
+    "|upcoming"
+    "|pending|is|are|was|were|be|me|any|which|what|what's|when|when's|whether|if|have|has|had|got|do|does|did|will"
+    "|there|still|times?|off|go|coming|saved|left|remaining",
     # Sentences.
     "waking": "wake (me|us)( up)?|get me up|(be|get|wake) up",
-    "set": "set( up)?|start|create|make|add|put( on| in)?|begin|run|schedule|give|get|need|want|i'd like|i would like"
+    "set": "set( up)?|sa(id|t)(?= an? )|start|create|make|add|put( on| in)?|begin|run|schedule|give|get|need|want"
+    "|i'd like|i would like"
     "|i (need|want)|(can|could) i (get|have)|turn on|do|activate|enable|sound|ring|program|i need to set",
     "article": "(me )?((an?|the|my|another|one) )?((new|second|recurring|repeating|quick|wake ?up) )?",
     "name": "(?!(the|my|an?|$set|$number|don't|not|no|how|what|which|is)\\b)[\\w']+( (?!(the|my|an?)\\b)[\\w']+)?",
-    "times": "( for me)?( (for |at |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) |and repeat it )?$when)*",
+    "times": "( for me)?( (for |at |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) "
+    "|and repeat it )?$when)*",
     "naming": "(and )?(called|named|labell?ed|titled|(call|name) it|with the name|for|to|about|that says|saying|that"
     "|(to|and) remind me( to| about| of| that)?|so i|as)",
-    "remind": "remind (me|us)( again)?(?! (what|how|where|who|why|which) )|(don't|do not) let me forget|make sure i|help me remember",
+    "remind": "((can|could|will|would) you )?(please )?remind (me|us)( again)?(?! (what|how|where|who|why|which) )"
+    "|(don't|do not) let me forget|make sure i|help me remember",
     "alert": "(tell|ping|alert|notify|nudge|buzz|warn|call|ring) me|let me know|give me a (shout|nudge|heads up)",
     "cancel": "cancel|stop|delete|remove|clear|end|kill|dismiss|drop|scrap|erase|abort|disable|discard|skip"
     "|forget( about)?|never ?mind|get rid of|(turn|switch|shut) off|i (don't|no longer) (need|want)",
@@ -155,7 +160,8 @@ _TERMS = {
     "collapse": "(fell|fallen|collapsed).* (can't|cannot|won't) (get up|move|stand|wake)|collapsed|fainted|passed out"
     "|unconscious|unresponsive|(won't|will not) wake up|having an? (heart attack|stroke|seizure)|overdosed"
     "|fell down the stairs|bleeding (badly|heavily|a lot)",
-    "choking": "choking|drowning|(can't|cannot) breathe|(not|isn't|stopped) breathing|swallowed (poison|bleach|a battery)",
+    "choking": "choking|drowning|(can't|cannot) breathe|(not|isn't|stopped) breathing"
+    "|swallowed (poison|bleach|a battery)",
     "not_urgent": "insurance|claim|benefits?|compensation|cost|last (week|month|year)|ago|yesterday|remind|dream",
     "phone": "(my|the) (phone|mobile|cell( ?phone)?|iphone)",
     "answer": "(that|this|it|those|them|(the|that|this) (last )?(answer|list|link|details|page)( and the link)?)",
@@ -179,7 +185,8 @@ _TERMS = {
 }
 
 _TIMES = (
-    "(@is_ahead (about |another )?)?@count( and @fraction| @fraction)?( more| extra| additional)? ?@unit( and @fraction)?"
+    "(@is_ahead (about |another )?)?@count( and @fraction| @fraction)?( more| extra"
+    "| additional)? ?@unit( and @fraction)?"
     "('s?)?( @is_later)?",
     "(@is_ahead (about )?)?(an? )?@fraction( of)?( an?)? @unit( @is_later)?",
     "in @months_later months?|@months_later months? from now",
@@ -212,7 +219,8 @@ _TIMES = (
 
 _COURTESIES = (
     r"^\W*(ok(ay)?|hey|hi|hello|um+|uh+|so|well|actually|now|also|and|then|oh|no|yes|yeah|wait|please|pls|just|kindly"
-    r"|(can|could|would|will) you|i('d| would) like (you )?to|i (want|need) (you )?to|go ahead and|don't forget to(?= remind| wake| set)|let's|let us"
+    r"|(can|could|would|will) you|i('d| would) like (you )?to|i (want|need) (you )?to|go ahead and"
+    r"|don't forget to(?= remind| wake| set)|let's|let us"
     r"|do you know|tell me(?= (wh|how|the|today)))\b[\s,.!]+",
     r"([\s,]+(please|for me|(right )?now(?<!from now)|any ?more|instead|for (a (moment|second|bit)|now))"
     r"|[,.] *(thanks|thank you|ok(ay)?|will you))\W*$",
@@ -233,7 +241,8 @@ _SENTENCES = (
     ),
     *sentences(
         Act.TELL_TIME,
-        "what time (is it|it is)|((what$be|what is|give me|say|have you got|do you have) )?(the )?(current )?time( is it)?",
+        "what time (is it|it is)|((what$be|what is|give me|say|have you got"
+        "|do you have) )?(the )?(current )?time( is it)?",
         "what the time is",
     ),
     *sentences(
@@ -271,7 +280,8 @@ _SENTENCES = (
     ),
     *sentences(
         Act.SHORTEN,
-        "(remove|take( away)?|subtract|knock|cut|shave|deduct)( off)? $length(( (off|from|off of|out of|away from)) @target| off)?",
+        "(remove|take( away)?|subtract|knock|cut|shave|deduct)( off)? $length(( (off|from|off of|out of"
+        "|away from)) @target| off)?",
         "(decrease|reduce|shorten|cut|lower) @target( by| with)? $length",
         "($move|bring) (@target ($sooner|up)( by)? $length|@target( by)? $length $sooner)",
     ),
@@ -298,16 +308,18 @@ _SENTENCES = (
         "( (is|are) (up|over)| (has|have) passed)?)",
         "$when $alert( (to|about|that) @label)?",
         "($when )*(i (have|need|want) to )?@is_waking( (by |for )?$when)*( (to|for) @label)?",
-        "($when )*($set )?$article($when (long )?)*@thing( on| up| going)?$times( (to |for )@is_waking$times)?( $naming @label)?",
+        "($when )*($set )?$article($when (long )?)*@thing( on| up"
+        "| going)?$times( (to |for )@is_waking$times)?( $naming @label)?",
         "($when )*$set $article($when )*(?=$name ($when )*$thing)@label ($when )*@thing( on| going)?$times",
         "(an? )?($when )*(?=$name $thing)@label @thing(?=.*$when)$times|(an? )?$when (?=$name $thing)@label @thing",
         "(time( me| @label)?( for)?|count ?down( from| for)?|count) $length(?<=$when)@is_timing",
-        "@label (so |and )?((can|could) you )?(please )?remind me( (of|about) (it|that))?(( for)? $when)*( @notice (early|before|in advance))?",
+        "@label (so |and )?$remind( (of|about) (it|that))?(( for)? $when)*( @notice (early|before|in advance))?",
     ),
     *sentences(
         Act.TELL_LEFT,
         "(how (long|much( more)?( time| longer)?|many (more )?$unit)|((what$be )?the )?time(?=( is)? (left|remaining))"
-        "|what$be(?= (left|remaining))|((what$be )?the )?remaining time)$remains( (on|in|for|of|until|till|before) @target$is_done?)?",
+        "|what$be(?= (left|remaining))|((what$be )?the )?remaining time)$remains( (on|in|for|of|until|till"
+        "|before) @target$is_done?)?",
         "how (long|much( time| longer)?) (does|do|has|have|is) @target( (have|got))?( left| to go| remaining)",
         "((what$be|check|get|give me|show( me)?) )?((the )?(status|state) (of|on|for) @target|@target (status|state))",
         "when (is|does|will) @target( be)?$is_done|is @target( still)?( (going|running|on)|$is_done)( yet)?",
@@ -316,9 +328,11 @@ _SENTENCES = (
         Act.LIST,
         "(list|show( me)?|read( out| me)?|check( on)?|tell me( about)?|(what|how|when)$be|(what|which)( time is)?"
         "|how many|(do|did) i (have|set)|have i (got|set)|(are|is) there|any) (?=$named)@target"
-        "( (do i have|have i got|have i set|did i set|are there|are|is|i have))?( (set|running|going|doing|on|left))?( for| at)?$times",
+        "( (do i have|have i got|have i set|did i set|are there|are|is|i have))?( (set|running|going|doing|on"
+        "|left))?( for| at)?$times",
         # Whatever else is asked about them is answered by the list.
-        "((tell|show) me|let me know|check|see|(may|can) i (know|see))?( ?(?=$named)(?=(what|which|when|whether|if|do|did"
+        "((tell|show) me|let me know|check|see|(may|can) i (know"
+        "|see))?( ?(?=$named)(?=(what|which|when|whether|if|do|did"
         "|is|are|have|my|the|all)\\b)@target)",
     ),
     *sentences(Act.GIVE_TIME, "((for|it's|make it|say|about|how about|maybe) )?$when( $when)*"),

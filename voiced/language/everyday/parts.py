@@ -37,6 +37,8 @@ DEEP_NIGHT = range(21, 30)
 WORKDAYS = (0, 1, 2, 3, 4)
 WEEKEND = (5, 6)
 
+Choices = Mapping[str, Mapping[Any, str]]  # for each name, the words for each of its values
+
 _SHARED_TERMS = {
     "length": LENGTH,
     "moment": MOMENT,
@@ -86,7 +88,7 @@ class Act(Enum):
 class Grammar:
     space: str
     terms: Mapping[str, str]
-    choices: Mapping[str, Mapping[Any, str]]  # for each name, the words for each of its values
+    choices: Choices
     times: tuple[str, ...]  # the pieces that times are made of. The longest that fits is taken.
     courtesies: tuple[str, ...]  # these are taken off a sentence before it is read; they see its punctuation
     sentences: tuple[tuple[Act, str], ...]  # the first that covers the whole sentence is taken
