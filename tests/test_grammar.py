@@ -79,6 +79,9 @@ one | 还剩多长时间 | says 6分钟
 one | 取消即时器 | -timer
 one | 把继续器暂停 | timer paused
 one | 关掉加湿器 | passes
+- | 十分钟后提醒我关灯 / 关灯 | +600s 关灯
+- | 提醒我买菜 / 今天早上八点 / 明天早上八点 | +03-04 08:00 买菜
+- | 电脑中毒了 | passes
 many | 闹钟不要取消 | nothing
 many | 明天不用叫我了 | -alarm
 many | 取消吃要的提醒 | -pills

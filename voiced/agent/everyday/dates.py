@@ -1,5 +1,6 @@
 """Works out which day and hour a time means. All of it is in local time, without a zone."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -57,11 +58,8 @@ def is_on(said: SaidTime, day: date, today: date) -> bool:
 
 def day_of(said: SaidTime, today: date) -> date:
     """The next day that fits, or else the latest that did."""
-    if said.year:
-        today_or_new_year = date(said.year, 1, 1)
-        days = _days(said, today, today_or_new_year, range(366))
-    else:
-        days = _days(said, today, today, [*range(_DAYS_AROUND), *range(-1, -_DAYS_AROUND, -1)])
+    around = [*range(_DAYS_AROUND), *range(-1, -_DAYS_AROUND, -1)]
+    days = _days(said, today, date(said.year, 1, 1) if said.year else today, around)
     if (day := next(days, None)) is None:
         raise UnclearError("There is no such day.")
     return day
@@ -71,7 +69,7 @@ def due_of(said: SaidTime, now: datetime, *, is_alarm: bool = False, is_waking: 
     """For a time that has its day and hour. Raises UnclearError if there is no such time, or it has passed."""
     if said.weekdays == WORKDAYS and not said.frequency:
         said = replace(said, frequency="WEEKLY")
-    if not 0 < (said.interval or 1) <= _LONGEST_INTERVAL or said.interval == 0:
+    if said.interval is not None and not 0 < said.interval <= _LONGEST_INTERVAL:
         raise UnclearError("That is no interval.")
     if said.frequency and (step := Repeat(said.frequency, said.interval or 1).step):
         if said.said.keys() - {"frequency", "interval"}:
@@ -79,7 +77,7 @@ def due_of(said: SaidTime, now: datetime, *, is_alarm: bool = False, is_waking: 
         return Due(now + step, Repeat(said.frequency, said.interval or 1))
     if said.hour is None:
         return Due(now + timedelta(seconds=said.seconds or 0))
-    day_of(said, now.date())
+    day_of(said, now.date())  # a day that does not exist has not merely passed
     for day in _days(said, now.date(), now.date(), range(_DAYS_AROUND)):
         midnight = datetime.combine(day, time())
         is_next = not said.frequency and (not said.has_day or (day == now.date() and said.days_ahead == 0))
@@ -89,14 +87,16 @@ def due_of(said: SaidTime, now: datetime, *, is_alarm: bool = False, is_waking: 
     raise PassedError("That time has passed.")
 
 
-def next_on(reminder: Reminder, said: SaidTime, now: datetime) -> Reminder:
-    """One that repeats, as it will stand on the day that was asked about."""
-    later: Reminder | None = reminder
-    while later and later.due_at < now + MAX_AHEAD and not (later.repeat and later.repeat.step):
-        if is_on(said, later.due_at.date(), now.date()):
-            return later
-        later = later.following(now)
-    return reminder
+def as_on_days(reminders: list[Reminder], said: SaidTime, today: date) -> list[Reminder]:
+    """With each that repeats moved on to its ring on the days that were asked about, if it has one."""
+    days = list(itertools.islice(_days(said, today, today, range(MAX_AHEAD.days)), LAST_DAY))
+
+    def as_then(reminder: Reminder) -> Reminder:
+        repeat = reminder.repeat
+        rings = (day for day in days if repeat and repeat.falls_on(day, reminder.due_at.date()))
+        return replace(reminder, due_at=datetime.combine(next(rings, reminder.due_at), reminder.due_at.timetz()))
+
+    return list(map(as_then, reminders))
 
 
 def amended(earlier: SaidTime, reply: SaidTime) -> SaidTime:

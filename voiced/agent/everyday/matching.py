@@ -9,12 +9,15 @@ from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units
 from voiced.language.everyday.parts import DAY, HOUR, MINUTE
 from voiced.tools.reminders import Reminder
 
+_SAME = 3
 
-def matching(target: Target, reminders: list[Reminder], now: datetime) -> list[Reminder]:
+
+def matching(target: Target, reminders: list[Reminder], now: datetime, *, is_exact: bool = False) -> list[Reminder]:
+    """`is_exact`: the name must be the whole label."""
     fitting = [reminder for reminder in reminders if _is_kind(reminder, target) and _is_at(reminder, target.time, now)]
     if target.name:
         closeness = [_closeness(target.name, reminder.label) for reminder in fitting]
-        best = max(closeness, default=0)
+        best = _SAME if is_exact else max(closeness, default=0)
         fitting = [reminder for reminder, close in zip(fitting, closeness, strict=True) if close == best > 0]
     if target.position is not None:
         return fitting[target.position :][:1]
@@ -53,7 +56,7 @@ def _closeness(name: str, label: str) -> int:
     wanted = [unit.text.removesuffix("s") for unit in units(name)]
     held = [unit.text.removesuffix("s") for unit in units(label)]
     if wanted == held:
-        return 3
+        return _SAME
     if set(wanted) <= set(held) if name.isascii() else "".join(wanted) in "".join(held):
         return 2
     return int(len(wanted) > 1 and bool(matches(name, units(label), max(SLURRED, OTHER_TONE * len(wanted)))))

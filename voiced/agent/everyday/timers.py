@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from voiced.agent import wording
 from voiced.agent.everyday import reading_back
-from voiced.agent.everyday.dates import Due, PassedError, amended, due_of, lacks_day, moved, next_on
+from voiced.agent.everyday.dates import Due, PassedError, amended, as_on_days, due_of, lacks_day, moved
 from voiced.agent.everyday.matching import matching
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.requests import EverydayRequest, Target, target_in
@@ -22,7 +22,7 @@ _JUST_RANG = timedelta(seconds=15)
 _SNOOZE_WITHIN = timedelta(minutes=10)
 _REPLY_WITHIN = timedelta(minutes=2)
 _LISTED_AT_MOST = 6
-_FOR_TIMERS_UNLESS_NAMED = {Act.TELL_LEFT, Act.EXTEND, Act.SHORTEN, Act.PAUSE, Act.RESUME, Act.RESTART}
+_FOR_TIMERS = {Act.TELL_LEFT, Act.EXTEND, Act.SHORTEN, Act.PAUSE, Act.RESUME, Act.RESTART}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class Timers:
         except PassedError:
             return self._lines.time_has_passed
         except UnclearError:
-            return None if self._has_model else self._lines.reminder_unclear
+            # A model has not heard the question that a bare time replies to.
+            return None if self._has_model and not self.awaits_reply else self._lines.reminder_unclear
         except OutOfRangeError:
             return self._lines.reminder_out_of_range
         except TooManyError:
@@ -102,6 +103,8 @@ class Timers:
             return None
         if unfinished.act is Act.SET:
             if request and request.act is Act.GIVE_TIME:
+                # If this time will not do, another may follow.
+                self._last = last
                 time = amended(unfinished.time, request.time)
                 return await self._set(turn, replace(unfinished, time=time, has_unknown_time=False))
             return None
@@ -157,14 +160,13 @@ class Timers:
     async def _tell(self, request: EverydayRequest) -> str | None:
         now = self._reminders.now()
         reminders = await self._reminders.all()
-        target = _target_of(request)
-        target = replace(target, is_all=True, time=request.time if request.time.said else target.time)
-        is_about_a_day = target.time.has_day and not target.time.is_length
-        then = [next_on(reminder, target.time, now) for reminder in reminders] if is_about_a_day else reminders
-        if found := matching(target, then, now) or matching(replace(target, is_all=False), then, now):
+        target = replace(request.target, time=request.time if request.time.said else request.target.time)
+        then = as_on_days(reminders, target.time, now.date()) if target.time.has_day else reminders
+        every = _meant(request.act, replace(target, is_all=True), then, now)
+        if found := every or _meant(request.act, target, then, now):
             return self._lines.reminders.format(what=self._listed(found))
         # "What is a smoke alarm?" and 还要多久 are about something else.
-        if not request.target.kind or (target.name and request.act is Act.LIST):
+        if not target.kind or (target.name and request.act is Act.LIST):
             return None
         return self._none_such(target, reminders)
 
@@ -178,15 +180,12 @@ class Timers:
                 return self._lines.very_well
             if request.act is Act.EXTEND:
                 return await self._snooze(turn, request)
-        target = _target_of(request)
-        if not said.kind and not (said.name or (request.act in _FOR_TIMERS_UNLESS_NAMED and not said.time.said)):
-            return None
-        if meant := matching(target, reminders, self._reminders.now()):
+        if meant := _meant(request.act, said, reminders, self._reminders.now()):
             return await self._change(turn, request, meant)
         # The model may know a smoke alarm, or another word for the label.
         if not said.kind or (said.name and said.kind != "timer" and self._has_model):
             return None
-        return self._none_such(target, reminders)
+        return self._none_such(said, reminders)
 
     async def _change(self, turn: Turn, request: EverydayRequest, meant: list[Reminder]) -> str:
         if request.act in (Act.PAUSE, Act.RESUME):
@@ -258,10 +257,12 @@ class Timers:
         return self._reminders.now().replace(tzinfo=None)
 
 
-def _target_of(request: EverydayRequest) -> Target:
-    target = request.target
-    is_timer = request.act in _FOR_TIMERS_UNLESS_NAMED and not target.kind and not target.name
-    return replace(target, kind="timer") if is_timer else target
+def _meant(act: Act, target: Target, reminders: list[Reminder], now: datetime) -> list[Reminder]:
+    """With no word such as "timer", little is taken to mean one: 关灯 must not cancel the reminder to 关灯."""
+    if target.kind:
+        return matching(target, reminders, now)
+    named = matching(target, reminders, now, is_exact=True) if target.name else []
+    return named or (matching(replace(target, kind="timer"), reminders, now) if act in _FOR_TIMERS else [])
 
 
 def _is_one_ring(target: Target, reminder: Reminder) -> bool:

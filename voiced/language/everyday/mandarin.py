@@ -1,6 +1,7 @@
 from voiced.language.everyday import parts
 from voiced.language.everyday.parts import Act, Choices, Grammar, sentences
 from voiced.language.mandarin import MANDARIN
+from voiced.language.parts import listed
 
 _CHOICES: Choices = {
     "numeral": dict(enumerate("[零〇] 一 [二两俩] [三仨] 四 五 六 七 八 九 十".split())) | {100: "百", 1000: "千"},
@@ -45,7 +46,7 @@ _CHOICES: Choices = {
         "YEARLY": "年",
     },
     "thing": {
-        "timer": "倒?计时器?|定时器?(?!提醒)|倒数(计时)?器?",
+        "timer": "倒?[计记]时器?|定时器?(?!提醒)|倒数(计时)?器?",
         "alarm": "闹[钟铃表]",
         "reminder": "(定时)?提醒(事项)?",
     },
@@ -118,11 +119,12 @@ _TERMS = {
     "set": "设置|设定|创建|新建|添加|建立|启动|开启|开始|打开|安排|增加|[设定订上开来加建弄调整搞]",
     "aside": "再|都|就|也|记得|记着|请|麻烦|你|[帮给替]我|到了|到时候?|到点|的时候|时|准时|以后|在|于|要|一定|别忘了?"
     "|大[概约]|[等过待]?一会儿?|[等待]会儿?|提前@notice",
-    "own": "($when|$aside| )",
+    "own": "$when|$aside| ",
+    "owns": "$own{0,6}",  # with no limit, a stutter would take half a second to read
     "one": "(一?[个条]|一?下)?新?的?",
     "remind": "(定时)?提醒(一?下)?我们?(一下|一声|下(?!$|[班楼载单雨课车]))?",
     "alert": "([叫喊催]|通知|告诉)(一[下声])?我(一下|一声)?|[跟和给对]我说一?[声下]|提醒(一下)?|响铃?(一下)?|闹我",
-    "asks_last": "$remind|[叫喊]我(一[下声])?|$set$one($when的?)*@thing",
+    "asks_last": "$remind|[叫喊]我(一[下声])?|$set$one($when的?){0,3}@thing",
     "naming": "名字?[为叫是]做?|命名为|取名为?|叫做?(?!我)|用[来于]|内容是|备注|$remind|$alert",
     "cancel": "取消掉?|删[除掉了]?|关[掉闭了上]?|清[除空掉]|停[止掉了住]|停下来?|终止|结束|撤[销掉]|移除|去掉|跳过",
     "extend": "(再|多)*(增加|添加|追加|延长|加长|加上|加时|加|续|推迟|延后|延迟|推后|[往向]后[推延挪调]|晚)",
@@ -139,7 +141,7 @@ _TERMS = {
     "now": "现在|当前|目前|这会儿?|此刻",
     "named": "(?=.*$thing)",
     "not_urgent": "报销|赔|保险|医保|工伤|补[贴助]|申请|政策|预防|[去前]年|上个?[月周]|昨天|以前|之前|提醒我|梦|电影"
-    "|意思|笑话",
+    "|意思|笑话|电脑|手机|办理|证明|鉴定|救命[药钱]",
     "phone": "(我的?)?手机[上里]?",
     "answer": "把?(刚才的?)?([这那][个些份]?|它|答案|回答|结果|内容|材料|清单|链接|网址|信息|和|的)*",
     "thanks": "(好的?)?(非常|太)?((谢谢|多谢|感谢|辛苦)[你您]?|谢)[了啦啊]?",
@@ -199,7 +201,7 @@ _COURTESIES = (
 _SENTENCES = (
     *sentences(Act.EMERGENCY, "(?!.*$not_urgent)@danger"),
     *sentences(Act.GREET, "[你您]好[啊呀吗]?|嗨|哈喽|(早上|上午|中午|下午|晚上)好|早安?|你?在[吗不]在?"),
-    *sentences(Act.THANK, "$thanks+"),
+    *sentences(Act.THANK, "$thanks{1,3}"),
     *sentences(Act.PART, "再见|拜拜|晚安|回头见"),
     *sentences(
         Act.HELP,
@@ -215,7 +217,7 @@ _SENTENCES = (
     *sentences(
         Act.TELL_DATE,
         "($look)?($when|$now)的?(是?((几月)?(几|多少|什么)[号日]|几月份?|什么日[子期]|哪一?[天年]|日期是?(多少|什么)?"
-        "|$week几))+(呢|来着)?",
+        "|$week几)){1,3}(呢|来着)?",
         "($look)?(几月几[号日]|几号|$week几|日期)了?$moment?",
     ),
     *sentences(Act.COUNT_DAYS, "(距离?|离|到)?$moment还[有剩差](几|多少)天"),
@@ -275,19 +277,19 @@ _SENTENCES = (
     *sentences(
         Act.SET,
         "(?!$set$one($when|$thing))(?=$deed)@label$set$one$length的?@thing",
-        "$own*($set$one(提醒|$thing)$own*)?(@is_waking|$remind@label?)",
-        "$own*$when$own*(@is_waking|$alert@label?)",
-        "(我[要想]|我需要)?$own*($set$one)?($when的?)*(开始)?@thing(开始)?((时[间长])?(设置?|定|订|调)?[为到在成是]"
-        "|$set|$own)*(@is_waking|$naming@label)?",
-        "(我[要想]|我需要)?$own*$set$one($when的?)*(@is_waking"
-        "|(名[为叫]|叫做?)?@label)的?($when的?)*@thing((时[间长])?[为是]?$when)*",
-        "$own*$set$one($when的?)*@thing$own*$when@label",
+        "$owns($set$one(提醒|$thing)$owns)?(@is_waking|$remind@label?)",
+        "$owns$when$owns(@is_waking|$alert@label?)",
+        "(我[要想]|我需要)?$owns($set$one)?($when的?){0,3}(开始)?@thing(开始)?((时[间长])?(设置?|定|订|调)?[为到在成是]"
+        "|$set|$own){0,8}(@is_waking|$naming@label)?",
+        "(我[要想]|我需要)?$owns$set$one($when的?){0,3}(@is_waking"
+        "|(名[为叫]|叫做?)?@label)的?($when的?){0,3}@thing((时[间长])?[为是]?$when)*",
+        "$owns$set$one($when的?){0,3}@thing$owns$when@label",
         "把@thing(设置?|定|订)[为到在成]$when+",
-        "($own|$set)*(计个时|定个时|掐个?表|数|定)$own*$length@is_timing",
+        "($own|$set){0,6}(计个时|定个时|掐个?表|数|定)$owns$length@is_timing",
         "(?!.*($not_a_name|[不别]))([给为]@label($set$one)?$length的?@thing"
         "|($set$one|[给为])?@label的?($set$one)?@thing$set?$length)",
         # With the label first, it must not stand in front of the time, which it might change: 隔周三, 从明天开始.
-        "(?!.*[不别](?!忘))我?$own*($when$own*|(?!.*$when))(@is_waking|(?!.$own*$asks_last$)@label)$own*$asks_last",
+        "(?!.*[不别](?!忘))我?$owns($when$owns|(?!.*$when))(@is_waking|(?!.$owns$asks_last$)@label)$owns$asks_last",
     ),
     *sentences(
         Act.LIST,
@@ -313,20 +315,5 @@ MANDARIN_GRAMMAR = Grammar(
     times=_TIMES,
     courtesies=_COURTESIES,
     sentences=_SENTENCES,
-    key_words=(
-        "计时器",
-        "定时器",
-        "倒计时",
-        "提醒我",
-        "提醒",
-        "计时",
-        "闹钟",
-        "分钟",
-        "小时",
-        "暂停",
-        "取消",
-        "资料库",
-        "还剩",
-        "起床",
-    ),
+    key_words=listed("计时器|定时器|倒计时|提醒我|闹钟|分钟|小时|暂停|取消|资料库|还剩|起床"),
 )
