@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.times import MarkedText, SaidTime, one_time
+from voiced.hearing.sounds import units
 from voiced.language.everyday import Grammar
 from voiced.language.everyday.parts import LENGTH, kept_spans
 from voiced.tools.reminders import MAX_LABEL_CHARS
@@ -24,8 +25,8 @@ def read_label(marked: MarkedText, slot: range, own: SaidTime, grammar: Grammar,
     has_unknown_time = _has_unknown_time(words, own, grammar)
     if grammar.whole_words("$limit").search(words) or (has_unknown_time and time.has_hour):
         raise UnclearError("A word of time is left over.")
-    if time.frequency and any(at not in taken and marked.plain.text[at] == LENGTH for at in slot):
-        raise UnclearError('A reminder cannot end by itself, as "every day for a week" would.')
+    if any(_may_limit(marked, at, slot, time, grammar) for at in marked.times if at in slot and at not in taken):
+        raise UnclearError("A time in the label may be a limit or an exception.")
     label = _label(marked, slot.start, slot.stop, taken, grammar)
     if len(label) > MAX_LABEL_CHARS:
         raise UnclearError("The label is too long.")
@@ -35,7 +36,7 @@ def read_label(marked: MarkedText, slot: range, own: SaidTime, grammar: Grammar,
 def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Grammar, *, is_timer: bool) -> list[int]:
     """Of the times within a label, those that say when to ring. The others say what about."""
     text = marked.plain.text[: label.stop]
-    topics = {kept_spans(found)["when"][0] for found in grammar.pattern("$topic").finditer(text, label.start)}
+    topics = _topics(marked, label, grammar)
     label_end = grammar.pattern("$label_end").search(text, label.start)
     taken = []
     for at in (at for at in marked.times if at in label):
@@ -60,6 +61,18 @@ def _times_to_take(marked: MarkedText, label: range, own: SaidTime, grammar: Gra
     if not all(at - label.start in free for at in taken):
         raise UnclearError("This time may be part of a longer one.")
     return taken
+
+
+def _may_limit(marked: MarkedText, at: int, label: range, time: SaidTime, grammar: Grammar) -> bool:
+    """As in "every day for a week", and in a clause of its own: 提醒我打卡，周三不用."""
+    has_own_clause = any(unit.opens_clause for unit in units(marked.plain.as_written(label.start, at + 1))[1:])
+    is_topic = at in _topics(marked, label, grammar) and marked.plain.text[at] != LENGTH
+    return has_own_clause or bool(time.frequency and not is_topic)
+
+
+def _topics(marked: MarkedText, label: range, grammar: Grammar) -> set[int]:
+    found = grammar.pattern("$topic").finditer(marked.plain.text, label.start, label.stop)
+    return {kept_spans(topic)["when"][0] for topic in found}
 
 
 def _adds_period(own: SaidTime, time: SaidTime) -> bool:

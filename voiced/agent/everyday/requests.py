@@ -8,7 +8,7 @@ from voiced.agent.everyday.numbers import UnclearError
 from voiced.agent.everyday.text import PlainText, without_courtesies
 from voiced.agent.everyday.times import MarkedText, SaidTime, mark_times, one_time
 from voiced.language.everyday import GRAMMARS, Grammar, grammar_of
-from voiced.language.everyday.parts import Act, kept_spans, kept_words
+from voiced.language.everyday.parts import CHANGES, Act, kept_spans, kept_words
 from voiced.tools.reminders import ReminderKind
 from voiced.turns.timer_talk import with_key_words
 
@@ -95,15 +95,21 @@ def _understand(sentence: str, grammar: Grammar) -> EverydayRequest | None:
         unmarked = PlainText.of(written).text
         for act, pattern in grammar.sentences:
             text = unmarked if act in _ACTS_WITHOUT_TIME else marked.plain.text
-            if found := grammar.pattern(pattern).fullmatch(text):
-                # 交通违法提醒怎么取消 is a question, and no reminder's name.
-                if grammar.whole_words("$not_a_name").search(kept_words(found).get("target", "")):
-                    continue
-                try:
-                    return _request(act, found, marked, grammar)
-                except UnclearError:
-                    return EverydayRequest(Act.UNCLEAR) if _is_for_reminders(act, found, grammar) else None
+            found = grammar.pattern(pattern).fullmatch(text)
+            if not found or _is_misread(act, found, grammar):
+                continue
+            try:
+                return _request(act, found, marked, grammar)
+            except UnclearError:
+                return EverydayRequest(Act.UNCLEAR) if _is_for_reminders(act, found, grammar) else None
     return None
+
+
+def _is_misread(act: Act, found: re.Match[str], grammar: Grammar) -> bool:
+    """An open slot takes any words, but "when will the timer go off" and 闹钟不要取消 must change nothing."""
+    target = kept_words(found).get("target", "")
+    is_asked = act in CHANGES and grammar.whole_words("$question").search(found.string)
+    return bool(is_asked or grammar.whole_words("$not_a_name").search(target))
 
 
 def _is_for_reminders(act: Act, found: re.Match[str], grammar: Grammar) -> bool:

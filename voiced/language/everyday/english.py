@@ -122,7 +122,8 @@ _TERMS = {
     "plain_label": "(to|about|of|that|for|i|it's) |(?!.*(\\b(to|about|$numeral|$unknown_day)\\b|\\d|$when))",
     "label_padding": "(to|about|of|that|for|on|the|and|please)",
     # Which timer or reminder.
-    "not_a_name": "how|why|where",
+    "question": "^(what|which|when|who|is|are|was|were|do(?! not)|does|did|has|have|will|should|if)('s)?",
+    "not_a_name": "how|why|where|(?!$dismissal)(don't|do not)",
     "all": "all|every( one)?|both|everything|each",
     "latest": "(i|you|we) just (set|made|started|added|created)|latest|newest|most recent",
     "target_padding": "the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called|named"
@@ -236,7 +237,8 @@ _SENTENCES = (
     *sentences(
         Act.HELP,
         "help|what (else |(sorts?|kinds?) of \\w+ |things )?(can|do) you (do|help( me)? with)|how can you help( me)?",
-        "what can i (say|ask( you)?)|what are (you (able to do|capable of|good at)|your (features|skills|abilities))",
+        "what can i (say|ask( you)?)|what are (you (able to (do|help( me)? with)|capable of|good at)"
+        "|your (features|skills|abilities))",
         "(who|what) are you|how do i use you|introduce yourself",
     ),
     *sentences(
@@ -273,7 +275,8 @@ _SENTENCES = (
     ),
     *sentences(
         Act.EXTEND,
-        "(add|put|give it|give me)( on)?( another| an extra)? $length( more)?( (to|on|onto) @target)?(?<!me $length)",
+        "(?!.*on the clock)(add|put|give it|give me)( on)?( another"
+        "| an extra)? $length( more)?( (to|on|onto) @target)?(?<!me $length)",
         "(extend|increase|lengthen|prolong|delay|postpone) @target( by| for| with)?( another)? $length",
         "give (?!me)@target( another| an extra)? $length( more)?|another $length",
         "($move) (@target $later( by)? $length|@target( by)? $length $later|back @target( by)? $length)",
@@ -292,7 +295,8 @@ _SENTENCES = (
     *sentences(
         Act.RESUME,
         "(resume|continue|un ?pause|unfreeze|carry on with) @target|(start|run) @target (again|back up)",
-        "keep @target going|turn @target back on|(?=.*$thing)@target (resume|continue)",
+        "keep @target going|let @target (run|continue|go on)( again)?|turn @target back on"
+        "|(?=.*$thing)@target (resume|continue)",
     ),
     *sentences(
         Act.CANCEL,
@@ -306,13 +310,15 @@ _SENTENCES = (
         "($when )*$remind(( for)? $when)*( @notice (early|before|in advance))?( (?=$plain_label)@label)?",
         "($when )*$alert(( $when)+( (to|about|that) @label)?| to @label $when| (when|once) (it's( been)? )?$when"
         "( (is|are) (up|over)| (has|have) passed)?)",
+        "make sure i @label $when",
         "$when $alert( (to|about|that) @label)?",
         "($when )*(i (have|need|want) to )?@is_waking( (by |for )?$when)*( (to|for) @label)?",
         "($when )*($set )?$article($when (long )?)*@thing( on| up"
         "| going)?$times( (to |for )@is_waking$times)?( $naming @label)?",
         "($when )*$set $article($when )*(?=$name ($when )*$thing)@label ($when )*@thing( on| going)?$times",
         "(an? )?($when )*(?=$name $thing)@label @thing(?=.*$when)$times|(an? )?$when (?=$name $thing)@label @thing",
-        "(time( me| @label)?( for)?|count ?down( from| for)?|count) $length(?<=$when)@is_timing",
+        "(time( me| @label)?( for)?|count ?down( from| for)?|count) $length@is_timing",
+        "put $length on the clock@is_timing",
         "@label (so |and )?$remind( (of|about) (it|that))?(( for)? $when)*( @notice (early|before|in advance))?",
     ),
     *sentences(

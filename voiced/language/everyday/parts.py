@@ -84,6 +84,9 @@ class Act(Enum):
     UNCLEAR = auto()  # plainly a wish for a reminder, in words that no other sentence covers
 
 
+CHANGES = {Act.EXTEND, Act.SHORTEN, Act.MOVE, Act.PAUSE, Act.RESUME, Act.RESTART, Act.CANCEL}
+
+
 @dataclass(frozen=True, eq=False)
 class Grammar:
     space: str
