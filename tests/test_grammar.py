@@ -36,6 +36,12 @@ CASES = {
 - | remind me at 9 to call mom on Friday after next | says did not understand
 - | remind me every day at 8 to take pills for a week | says did not understand
 - | set a timer for 5 minutes and another for 10 | says did not understand
+- | remind me at 9 to vote on the second Tuesday of April | says did not understand
+- | remind me Friday the 14th at 9 to hide | says did not understand
+- | remind me on the 31st of April at 9 to pay | says did not understand
+- | set a timer for 1:30 | says did not understand
+- | no alarm at 7 | nothing
+one | the timer is off | nothing
 - | snooze | says Nothing
 one | cancel 2 hour timer | says no such timer
 one | cancel the alarm | says no alarms
@@ -81,6 +87,7 @@ one | 把继续器暂停 | timer paused
 one | 关掉加湿器 | passes
 - | 十分钟后提醒我关灯 / 关灯 | +600s 关灯
 - | 提醒我买菜 / 今天早上八点 / 明天早上八点 | +03-04 08:00 买菜
+- | 提醒我明天8点10个人开会 | +03-04 08:00 10个人开会
 - | 电脑中毒了 | passes
 many | 闹钟不要取消 | nothing
 many | 明天不用叫我了 | -alarm

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from voiced.errors import VoicedError
+from voiced.language.everyday.parts import LAST_DAY
 
 _DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _STEPS = {"MINUTELY": timedelta(minutes=1), "HOURLY": timedelta(hours=1)}
@@ -17,7 +18,6 @@ _PARTS = {
     "BYMONTH": "[1-9]|1[012]",
     "BYMONTHDAY": r"-1|[1-9]|[12]\d|3[01]",
 }
-_LONGEST_MONTH = 31
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,12 @@ class Repeat:
                 " weeks, BYMONTHDAY for months and years, and BYMONTH for years."
             )
         weekdays = {_DAY_CODES.index(code) for code in said.get("BYDAY", _DAY_CODES[first.weekday()]).split(",")}
-        month_day = int(said.get("BYMONTHDAY", first.day))
         return cls(
             frequency,
             int(said.get("INTERVAL", 1)),
             tuple(sorted(weekdays)) if "BYDAY" in allowed else (),
             int(said.get("BYMONTH", first.month)) if "BYMONTH" in allowed else None,
-            (_LONGEST_MONTH if month_day < 0 else month_day) if "BYMONTHDAY" in allowed else None,
+            int(said.get("BYMONTHDAY", first.day)) if "BYMONTHDAY" in allowed else None,
         )
 
     def __str__(self) -> str:
@@ -56,7 +55,7 @@ class Repeat:
             "INTERVAL": self.interval > 1 and self.interval,
             "BYDAY": ",".join(_DAY_CODES[weekday] for weekday in self.weekdays),
             "BYMONTH": self.month,
-            "BYMONTHDAY": -1 if self.month_day == _LONGEST_MONTH else self.month_day,
+            "BYMONTHDAY": self.month_day,
         }
         return ";".join(f"{name}={value}" for name, value in parts.items() if value)
 
@@ -92,7 +91,8 @@ class Repeat:
 
 
 def is_month_day(day: date, month_day: int) -> bool:
-    return day.day == min(month_day, calendar.monthrange(day.year, day.month)[1])
+    last = calendar.monthrange(day.year, day.month)[1]
+    return day.day == (last if month_day == LAST_DAY else min(month_day, last))
 
 
 def in_local_zone(moment: datetime) -> datetime:

@@ -15,6 +15,7 @@ _DAYS_AROUND = 2 * 366
 _LAST_AFTERNOON_HOUR = 5  # nobody means three in the morning without saying so
 _LONGEST_NAP = timedelta(hours=4)
 _LONGEST_INTERVAL = 99
+_LONGEST_MONTH = 31
 
 
 class PassedError(UnclearError):
@@ -50,7 +51,6 @@ def is_on(said: SaidTime, day: date, today: date) -> bool:
         "year": day.year,
         "month": day.month,
     }
-    # "The 31st" can only be the last day, but February has no 30th.
     is_date = said.date in (None, day.day) or (said.date == LAST_DAY and is_month_day(day, LAST_DAY))
     is_weekday = not said.weekdays or day.weekday() in said.weekdays
     return is_date and is_weekday and all(getattr(said, name) in (None, fact) for name, fact in facts.items())
@@ -60,7 +60,9 @@ def day_of(said: SaidTime, today: date) -> date:
     """The next day that fits, or else the latest that did."""
     around = [*range(_DAYS_AROUND), *range(-1, -_DAYS_AROUND, -1)]
     days = _days(said, today, date(said.year, 1, 1) if said.year else today, around)
-    if (day := next(days, None)) is None:
+    day = next(days, None)
+    # "Friday the 14th" is a slip of the tongue, and not a day in August.
+    if day is None or (said.date and said.weekdays and day != day_of(replace(said, weekdays=None), today)):
         raise UnclearError("There is no such day.")
     return day
 
@@ -89,7 +91,7 @@ def due_of(said: SaidTime, now: datetime, *, is_alarm: bool = False, is_waking: 
 
 def as_on_days(reminders: list[Reminder], said: SaidTime, today: date) -> list[Reminder]:
     """With each that repeats moved on to its ring on the days that were asked about, if it has one."""
-    days = list(itertools.islice(_days(said, today, today, range(MAX_AHEAD.days)), LAST_DAY))
+    days = list(itertools.islice(_days(said, today, today, range(MAX_AHEAD.days)), _LONGEST_MONTH))
 
     def as_then(reminder: Reminder) -> Reminder:
         repeat = reminder.repeat

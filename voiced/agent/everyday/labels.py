@@ -67,7 +67,7 @@ def _may_limit(marked: MarkedText, at: int, label: range, time: SaidTime, gramma
     """As in "every day for a week", and in a clause of its own: 提醒我打卡，周三不用."""
     has_own_clause = any(unit.opens_clause for unit in units(marked.plain.as_written(label.start, at + 1))[1:])
     is_topic = at in _topics(marked, label, grammar) and marked.plain.text[at] != LENGTH
-    return has_own_clause or bool(time.frequency and not is_topic)
+    return marked.times[at] is None or has_own_clause or bool(time.frequency and not is_topic)
 
 
 def _topics(marked: MarkedText, label: range, grammar: Grammar) -> set[int]:

@@ -125,6 +125,8 @@ class Timers:
         time = request.time
         if request.has_unknown_time and self._has_model:
             raise UnclearError("A model may know when that is.")
+        if request.kind == "timer" and time.hour is not None and not (time.period or time.is_24_hour or time.has_day):
+            raise UnclearError("A timer for 1:30 may be of 90 seconds or 90 minutes, or for half past one.")
         if lacks_day(time) or not time.has_hour:
             self._remember([], request)
             if not time.said:

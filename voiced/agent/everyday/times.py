@@ -64,9 +64,6 @@ class SaidTime:
         """None if the two cannot be parts of one time."""
         mine = self.said
         theirs = other.said
-        if self.frequency == "DAILY" and other.weekdays:
-            del mine["frequency"]
-            theirs["frequency"] = "WEEKLY"
         if any(mine[name] != theirs[name] or name in ("hour", "seconds") for name in mine.keys() & theirs.keys()):
             return None
         both = SaidTime(**mine | theirs)
@@ -147,6 +144,10 @@ def _continued(phrase: _Phrase, piece: _Phrase) -> SaidTime | None:
     if phrase.time.seconds and piece.time.seconds and piece.time.seconds < phrase.unit_s:
         seconds = phrase.time.seconds + piece.time.seconds
         return SaidTime(seconds, phrase.time.is_ahead or piece.time.is_ahead)
+    # Side by side, 工作日每天 and "daily Monday to Friday" are those days.
+    for daily, days in itertools.permutations([phrase.time, piece.time]):
+        if daily.said == {"frequency": "DAILY"} and days.weekdays:
+            return replace(days, frequency="WEEKLY")
     return phrase.time.joined(piece.time)
 
 
@@ -162,6 +163,8 @@ def _length(words: dict[str, str], grammar: Grammar) -> SaidTime:
 
 
 def _moment(words: dict[str, str], grammar: Grammar) -> SaidTime:
+    if "is_unknown" in words:
+        raise UnclearError("This is a time, but of a kind that voiced cannot work out.")
     said: dict[str, Any] = {name: _whole(words[name], grammar) for name in _NUMBER_FIELDS if name in words}
     said |= {name: grammar.value(name, words[name]) for name in _CHOICE_FIELDS if name in words}
     if "is_today" in words:

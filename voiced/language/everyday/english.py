@@ -61,7 +61,7 @@ _CHOICES: Choices = {
         "alarm": "(don't|do not|no need to) wake me( up)?",
         "reminder": "((stop|quit) reminding|(don't|do not|no need to) remind) me",
     },
-    "position": {0: "(first|next)( one)?", 1: "second( one)?", 2: "third( one)?", -1: "last( one)?"},
+    "position": {0: "(first|next|earliest)( one)?", 1: "second( one)?", 2: "third( one)?", -1: "last( one)?"},
     "danger": {
         "fire": "(there's|there is) a fire( in .+)?|.*(is|'s) on fire|fire|.*(smell gas|gas leak|gas is leaking)",
         "crime": ".*(someone|somebody)('s| is| has)? (break|broke|attack|follow|rob).*|call the police"
@@ -92,7 +92,7 @@ _TERMS = {
     "months_later": "$count",
     # Times.
     "is_ahead": "in|after",
-    "is_later": "from now|later|time",
+    "is_later": "from now|time",
     "is_every": "every( single)?|each",
     "is_alternate": "other|second",
     "is_plural": "s",
@@ -112,14 +112,16 @@ _TERMS = {
     "label_end": "@when( $when)*$",
     "free_time": "$when(?=$| $when| (to|about|that|with|for|so|because|called|named) )",
     "before_time": " (for|of|at|to|lasting)",
-    "limit": "except|excluding|unless|every|starting|remind me|(and|or|then) $when|$moment (or|and) $number"
-    "|$length (before|early|earlier|ahead)|$number times|twice|until $moment|$moment $number|(at|and|or) $hour$",
+    "limit": "except|(not|but|no|never|mean|sorry|rather|maybe)( only)? $when|excluding|unless|every|starting"
+    "|remind me|(and|or|then) $when|$moment (or|and) $number"
+    "|$length (before|early|earlier|ahead)|$number (times|$length)|twice|until $moment|$moment $number"
+    "|(at|and|or) $hour$",
     "unknown_day": "christmas|easter|thanksgiving|halloween|new year's|new year|holidays?|birthday|payday|someday"
     "|(next|this|last) (spring|summer|autumn|fall|winter|time)|(few|couple of|couple|several) (days|weeks|months)"
     "|(first|second|third|fourth|last) $moment|(on|in) $month|\\d+/\\d+(/\\d+)?",
     "unknown_hour": "(after|before|at|during) (breakfast|lunch|dinner|supper|work|school|bed|bedtime|lunchtime)"
     "|(when|once|if|as soon as) (i|we|it)|sun(rise|set)|dawn|dusk|later|soon|in a (bit|while|few|couple|moment)|ish",
-    "plain_label": "(to|about|of|that|for|i|it's) |(?!.*(\\b(to|about|$numeral|$unknown_day)\\b|\\d|$when))",
+    "plain_label": "(to|about|(?<=me )of|that|for|i|it's) |(?!.*(\\b(to|about|$numeral|$unknown_day)\\b|\\d|$when))",
     "label_padding": "(to|about|of|that|for|on|the|and|please)",
     # Which timer or reminder.
     "question": "^(what|which|when|who|is|are|was|were|do(?! not)|does|did|has|have|will|should|if)('s)?",
@@ -129,16 +131,18 @@ _TERMS = {
     "target_padding": "the|my|our|an?|this|that|these|those|it|them|one|of|for|from|about|to|in|on|at|with|called|named"
     "|name|labell?ed|set|up|scheduled|i|i've|we|you|just|current|currently|running|going|active|paused|existing"
     "|upcoming"
-    "|pending|is|are|was|were|be|me|any|which|what|what's|when|when's|whether|if|have|has|had|got|do|does|did|will"
+    "|pending|is|are|was|were|be|me|any|settings|which|what|what's|when|when's|whether|if|have|has|had|got|do|does"
+    "|did|will"
     "|there|still|times?|off|go|coming|saved|left|remaining",
     # Sentences.
     "waking": "wake (me|us)( up)?|get me up|(be|get|wake) up",
-    "set": "set( up)?|sa(id|t)(?= an? )|start|create|make|add|put( on| in)?|begin|run|schedule|give|get|need|want"
+    "set": "set( up)?|sa(id|t)(?= an? )|start|create|make(?! (my|the) )|add|put( on| in)?|begin|run|schedule|give|get"
+    "|need|want"
     "|i'd like|i would like"
     "|i (need|want)|(can|could) i (get|have)|turn on|do|activate|enable|sound|ring|program|i need to set",
     "article": "(me )?((an?|the|my|another|one) )?((new|second|recurring|repeating|quick|wake ?up) )?",
     "name": "(?!(the|my|an?|$set|$number|don't|not|no|how|what|which|is)\\b)[\\w']+( (?!(the|my|an?)\\b)[\\w']+)?",
-    "times": "( for me)?( (for |at |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) "
+    "times": "( for me)?( (for |at |on |to |of |with |lasting |to (go off|ring|end) |that (goes off|rings|repeats) "
     "|and repeat it )?$when)*",
     "naming": "(and )?(called|named|labell?ed|titled|(call|name) it|with the name|for|to|about|that says|saying|that"
     "|(to|and) remind me( to| about| of| that)?|so i|as)",
@@ -146,9 +150,9 @@ _TERMS = {
     "|(don't|do not) let me forget|make sure i|help me remember",
     "alert": "(tell|ping|alert|notify|nudge|buzz|warn|call|ring) me|let me know|give me a (shout|nudge|heads up)",
     "cancel": "cancel|stop|delete|remove|clear|end|kill|dismiss|drop|scrap|erase|abort|disable|discard|skip"
-    "|forget( about)?|never ?mind|get rid of|(turn|switch|shut) off|i (don't|no longer) (need|want)",
+    "|forget( about)?|never ?mind|get rid of|take off|(turn|switch|shut) off|i (don't|do not|no longer) (need|want)",
     "brake_for_timer": "(please )?(stop|cancel|pause|never mind) ((the|my|that|all|all the|all my) )?$thing( please)?",
-    "move": "move|change|reschedule|shift|switch|push|postpone|reset|update|adjust|make",
+    "move": "move|change|reschedule|shift|switch(?! off)|push|postpone|reset|update|adjust|make",
     "deed": "open|close|turn|switch|lock|unlock|dim|play",
     "later": "back|later|longer",
     "sooner": "forward|earlier|sooner|shorter",
@@ -209,6 +213,9 @@ _TIMES = (
     "@weeks_ahead week('s)?",
     "(?!the)@months_ahead month('s)?",
     "@years_ahead year",
+    "(in|of) @month",
+    "(on |every )?(the )?($ordinal|last) ($weekday|week|weekend|$weekday_group) (of|in)( every| each| the| next)?"
+    " (month|$month)@is_unknown",
     "(on )?(@is_every )?@month (the )?@date(?![:.]\\d| ?$half_day\\b)( @year)?",
     "(on )?@year @month_number @date",
     "(on )?(the )?@date (of )?@month( @year)?",
@@ -219,7 +226,8 @@ _TIMES = (
 )
 
 _COURTESIES = (
-    r"^\W*(ok(ay)?|hey|hi|hello|um+|uh+|so|well|actually|now|also|and|then|oh|no|yes|yeah|wait|please|pls|just|kindly"
+    r"^\W*(ok(ay)?|hey|hi|hello|um+|uh+|so|well|actually|now|also|and|then|oh|no(?! $thing| need)|yes|yeah|wait"
+    r"|please|pls|just|kindly"
     r"|(can|could|would|will) you|i('d| would) like (you )?to|i (want|need) (you )?to|go ahead and"
     r"|don't forget to(?= remind| wake| set)|let's|let us"
     r"|do you know|tell me(?= (wh|how|the|today)))\b[\s,.!]+",
@@ -288,7 +296,7 @@ _SENTENCES = (
         "(decrease|reduce|shorten|cut|lower) @target( by| with)? $length",
         "($move|bring) (@target ($sooner|up)( by)? $length|@target( by)? $length $sooner)",
     ),
-    *sentences(Act.DO_LATER, "(?!.*$thing)((?=$deed )@label $length|$length (?=$deed )@label)"),
+    *sentences(Act.DO_LATER, "(?!.*\\b$thing)((?=$deed )@label $length|$length (?=$deed )@label)"),
     *sentences(Act.RESTART, "(restart|reset) (?!.* (to|for) $when$)@target|start @target over"),
     *sentences(Act.MOVE, "$move (?!(an?|me) )@target( back| forward)? (to|for|until) $when( $when)*", "make it $when"),
     *sentences(Act.PAUSE, "(pause|hold|freeze|suspend) @target|put @target on (hold|pause)|(?=.*$thing)@target pause"),
@@ -301,7 +309,7 @@ _SENTENCES = (
     *sentences(
         Act.CANCEL,
         "(?=($moment )?$dismissal)@target",
-        "$cancel @target|(turn|switch|shut) @target off|(?=.*$thing)@target (off|cancel|stop)",
+        "$cancel @target|(turn|switch|shut) @target off|(?=.*$thing \\w+$)@target (off|cancel|stop)",
     ),
     *sentences(Act.LIST, "(?=$thing(?<=s)$)@target|(?=$thing )@target (settings|list)"),
     *sentences(
@@ -314,7 +322,7 @@ _SENTENCES = (
         "$when $alert( (to|about|that) @label)?",
         "($when )*(i (have|need|want) to )?@is_waking( (by |for )?$when)*( (to|for) @label)?",
         "($when )*($set )?$article($when (long )?)*@thing( on| up"
-        "| going)?$times( (to |for )@is_waking$times)?( $naming @label)?",
+        "| going)?$times( (to |for |and )@is_waking$times)?( $naming @label)?",
         "($when )*$set $article($when )*(?=$name ($when )*$thing)@label ($when )*@thing( on| going)?$times",
         "(an? )?($when )*(?=$name $thing)@label @thing(?=.*$when)$times|(an? )?$when (?=$name $thing)@label @thing",
         "(time( me| @label)?( for)?|count ?down( from| for)?|count) $length@is_timing",
@@ -332,7 +340,8 @@ _SENTENCES = (
     ),
     *sentences(
         Act.LIST,
-        "(list|show( me)?|read( out| me)?|check( on)?|tell me( about)?|(what|how|when)$be|(what|which)( time is)?"
+        "(list|report|confirm|show( me)?|read( out| me)?|check( on)?|tell me( about)?|(what|how|when)$be"
+        "|(what|which)( time is)?"
         "|how many|(do|did) i (have|set)|have i (got|set)|(are|is) there|any) (?=$named)@target"
         "( (do i have|have i got|have i set|did i set|are there|are|is|i have))?( (set|running|going|doing|on"
         "|left))?( for| at)?$times",
@@ -341,7 +350,7 @@ _SENTENCES = (
         "|see))?( ?(?=$named)(?=(what|which|when|whether|if|do|did"
         "|is|are|have|my|the|all)\\b)@target)",
     ),
-    *sentences(Act.GIVE_TIME, "((for|it's|make it|say|about|how about|maybe) )?$when( $when)*"),
+    *sentences(Act.GIVE_TIME, "((for|it's|give me|make it|say|about|how about|maybe) )?$when( $when)*"),
     *sentences(Act.UNCLEAR, "(?!(how|why|what|is|does|do|don't)\\b)(.* )?($remind|$waking|$set $article$thing)( .*)?"),
 )
 

@@ -96,7 +96,8 @@ _TERMS = {
     "label_end": "(?!)",
     "free_time": "^$label_padding*$when+|$when+$",
     "before_time": "在|时间是?",
-    "limit": "除了|除外|农历|阴历|每|(直到|到)$moment(为止|结束)|$when(开始|起(?![床来飞]))每|提醒我|提前$length"
+    "limit": "除了|除外|不对|我是说|(不[是在要用]|别在?)$when|$when(就?不用|就?不要|就算)|农历|阴历|每"
+    "|(直到|到)$moment(为止|结束)|$when(开始|起(?![床来飞]))每|提醒我|提前$length"
     "|这个?时候|连续|$whole[次遍]$"
     "|$when([和或跟到至]|或者|还有|以及)$when",
     "unknown_day": "[春中端国清元劳圣七重]\\w?节|中秋|端午|国庆|清明|元旦|除夕|过年|[正腊]月|初[一二三四五六七八九十]"
@@ -116,9 +117,9 @@ _TERMS = {
     "|名[为叫]|名字叫|叫做?|关于|[里中上]的?|先|也|再|暂时|一下|起床|那边|是|哪些|些?什么|啥|几个|有没有|还?有|一共"
     "|吗|呢|来着)",
     # Sentences.
-    "waking": "叫醒我|[叫喊]醒?我(一[下声])?起[床来]|起床",
+    "waking": "叫醒我|把我[叫喊](醒|起来)|[叫喊]醒?我(一[下声])?起[床来]|起床",
     "set": "设置|设定|创建|新建|添加|建立|启动|开启|开始|打开|安排|增加|[设定订上开来加建弄调整搞]",
-    "aside": "再|都|就|也|记得|记着|请|麻烦|你|[帮给替]我|到了|到时候?|到点|的时候|时|准时|以后|在|于|要|一定|别忘了?"
+    "aside": "再|都|就|也|记得|记着|请|麻烦|你|[帮给替]我|到了?|到时候?|到点|的时候|时|准时|以后|在|于|要|一定|别忘了?"
     "|大[概约]|[等过待]?一会儿?|[等待]会儿?|提前@notice",
     "own": "$when|$aside| ",
     "owns": "$own{0,6}",  # with no limit, a stutter would take half a second to read
@@ -171,7 +172,7 @@ _TIMES = (
     "@is_ahead?@count(个?@fraction)?个?(?!点|周岁)@unit@fraction?(左右)?@is_later?",
     "@is_ahead?(@fraction(个|(?!点))|@count个@fraction?)@unit(左右)?@is_later?",
     "@months_later个月[以之]?后",
-    "$clock_start@hour([点:]钟?|时)(@minutes_past|过?@minute(分钟?|(?![个张本份件次片杯粒路]))"
+    "$clock_start@hour([点:]钟?|时)(@minutes_past|过?@minute(分钟?|(?!\\d|$numeral|[个张本份件次片杯粒路]))"
     "|差@minutes_to分?)?$clock_end",
     "(@minutes_past|差@minutes_to分钟?)(?<!半)到?@hour点$clock_end",
     r"((?<=[午上晨晚早天到成])|(?=[\d.]+(提醒|叫)))(?=\d\d?\.?\d\d(?!\d))@hour\.?(?=\d\d(?![\d个块元年号米]))@minute",
@@ -181,6 +182,7 @@ _TIMES = (
     "(@is_every|@weeks_ahead)?(?![工上])@weekday_group",
     "(每个?)?(?=[工上])@weekday_group@is_repeated",
     "@weeks_ahead$week",
+    "(第$whole|最后一)个?$week$weekday?@is_unknown",
     "@months_ahead月(的?@month_edge)?|(?=月[底末])@month_edge",
     "@is_every(?=月)@frequency的?(@month_edge|@date[号日])",
     "(@years_ahead|@year)年",
@@ -192,11 +194,12 @@ _TIMES = (
 )
 
 _COURTESIES = (
-    r"^\W*(你好|您好|[嗯呃哎喂哦]|那么?(?![个条些])|好的|对了|不对|还是|要不|等一下|请问|问一?下|记一下|请你?|麻烦你?"
+    r"^\W*(你好|您好|[嗯呃哎喂哦]|那么?(?![个条些])|好的|[好行](?=\W)|对了|不对|还是|要不|等一下|请问|问一?下|记一下"
+    r"|请你?|麻烦你?"
     r"|劳驾|你(?=[帮给能可再])"
     r"|我想知道|我?想让你|能不能|可不可以|能否"
     r"|[帮替]我|帮忙|顺便)\W*(?=\w)",
-    r"^\W*你?(能|可以)(?=.*(提醒我|[叫喊帮给]我|告诉我|发))(?P<rest>.+)[吗么]\W*$",
+    r"^\W*你?(能|可以)(?=.*(提醒我|[叫喊帮给]我|告诉我|发|把))(?P<rest>.+)[吗么]\W*$",
     r"(?<=\w)\W*(谢谢你?|好吗|好不好|行吗|行不行|可以吗|就行|(?<![酒网贴])吧|[啊呀啦哈哦呗]|了)\W*$",
 )
 
@@ -249,7 +252,7 @@ _SENTENCES = (
     *sentences(
         Act.EXTEND,
         "(?!.*$remind)[为对]?@target??(的?时间)?$extend个?$length(的?时间)?([到给]@target)?",
-        "(延长|增加|推迟)$named@target$length|再来$length",
+        "(延长|增加|推迟)$named@target$length|再(来|给我)$length",
     ),
     *sentences(
         Act.SHORTEN,
@@ -270,10 +273,10 @@ _SENTENCES = (
     ),
     *sentences(
         Act.TELL_LEFT,
-        "($look)?@target??还?(剩[下余]?|有|要|差|需要)(?<!^要)(?<!^有)$how_long(才?(到|响|好|结束))?呢?",
+        "($look)?@target??还?(剩[下余]?|有|要|得|差|需要)(?<!^要)(?<!^有)$how_long(才?(到|响|好|结束))?呢?",
         "($look)?$named@target的?(状态|情况|进度|列表)(是什么|怎么?样|如何)?",
         "($look)?@target??的?(剩余|剩下)的?时[间长](是多少)?|$named@target(到哪儿?|走到哪|还在走?吗)"
-        "|@target(到|好|结束)了[吗没]",
+        "|(时间|@target)(到|好|结束)了[吗没]",
     ),
     *sentences(Act.LIST, "$look(?!.*$remind)$named@target(的?(状态|情况|进度|列表))?"),
     *sentences(
@@ -290,9 +293,9 @@ _SENTENCES = (
         "把@thing(设置?|定|订)[为到在成]$when+",
         "($own|$set){0,6}(计个时|定个时|掐个?表|数|定)$owns$length@is_timing",
         "(?!.*($not_a_name|[不别]))([给为]@label($set$one)?$length的?@thing"
-        "|($set$one|[给为])?@label的?($set$one)?@thing$set?$length)",
+        "|($set$one|[给为])?(?!.$thing)@label的?($set$one)?@thing$set?$length)",
         # With the label first, it must not stand in front of the time, which it might change: 隔周三, 从明天开始.
-        "(?!.*[不别](?!忘))我?$owns($when$owns|(?!.*$when))(@is_waking|(?!.$owns$asks_last$)@label)$owns$asks_last",
+        "(?!.*[不别](?!忘))我?$owns($when$owns|(?!.*$when))(@is_waking|(?!的|.$owns$asks_last$)@label)$owns$asks_last",
     ),
     *sentences(
         Act.LIST,

@@ -24,7 +24,7 @@ MINUTE = 60
 HOUR = 3600
 DAY = 86400
 WEEK = 7 * DAY
-LAST_DAY = 31  # of a month. A shorter month's last day stands in for it.
+LAST_DAY = -1  # of a month, as iCalendar writes it
 
 # Parts of the day, as the hours that they can hold. Those from 24 on are after the next midnight.
 SMALL_HOURS = range(8)
@@ -47,7 +47,9 @@ _SHARED_TERMS = {
     "target": ".+?",  # which timer or reminder is meant
     "notice": LENGTH,  # how long before its time a reminder rings
     "is_waking": "$waking",
-    "is_repeated": "",  # these two mark a pattern that means so without any one word for it
+    # These three mark a pattern that means so without any one word for it.
+    "is_unknown": "",
+    "is_repeated": "",
     "is_timing": "",
 }
 
