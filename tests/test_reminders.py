@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 import anyio
 import pytest
 
-from tests.stage import scripted, tool_result, typed, voiced
+from tests.stage import REAL_TIME, audit, live, scripted, tool_result, typed, voiced
 from tests.world import calls
 from voiced import paths
 from voiced.audit.store import open_store
 from voiced.brake import Token
+from voiced.conversation.askers import TerminalAsker
 from voiced.errors import VoicedError
 from voiced.events import Cleared, Draft, Heard, Onset
 from voiced.tools.reminders import MAX_REMINDERS, Reminders
@@ -221,6 +222,28 @@ async def test_a_models_reminder_rings_and_a_snooze_silences_it(world):
         await stage.settled()
         snoozed, daily = await stage.reminders.all()
         assert (ring.token.cancelled, snoozed.length_s, str(daily.repeat)) == (True, 600, "FREQ=DAILY")
+
+
+@REAL_TIME
+@pytest.mark.parametrize(
+    ("language", "recording", "words", "is_stop", "paused"),
+    [("zh", "zh_cancel_timer", "取消", True, []), ("en", "en_pause_timer", "pause the timer", False, [True])],
+)
+async def test_a_brake_word_said_to_a_timer_reaches_it_and_a_stop_phrase_still_stops(
+    world, language, recording, words, is_stop, paused
+):
+    world.script.append(world.fetches("/slow"))
+    async with live(world, language=language) as stage:
+        assistant = stage.daemon.assistant
+        await assistant.reminders.add(in_seconds=600)
+        if is_stop:
+            assistant.tasks.submit("居住证怎么办理", TerminalAsker([], None))
+            await world.until(lambda: world.paths)
+        await stage.say(recording, words, is_stop=is_stop)
+        await stage.speaker.until(lambda: any(task.output.answer for task in stage.tasks.live))
+        assert [bool(timer.paused_at) for timer in await assistant.reminders.all()] == paused
+        assert [entry["phrase"] for entry in audit("stop")] == ([words] if is_stop else [])
+        await world.until(lambda: len(world.hung_up) == is_stop)
 
 
 async def test_the_model_changes_and_cancels_what_it_has_listed(world, reminders):

@@ -303,7 +303,7 @@ _SENTENCES = (
     *sentences(
         Act.RESUME,
         "(resume|continue|un ?pause|unfreeze|carry on with) @target|(start|run) @target (again|back up)",
-        "keep @target going|let @target (run|continue|go on)( again)?|turn @target back on"
+        "(keep|get) @target going( again)?|let @target (run|continue|go on)( again)?|turn @target back on"
         "|(?=.*$thing)@target (resume|continue)",
     ),
     *sentences(
