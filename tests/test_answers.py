@@ -68,7 +68,7 @@ async def test_follow_ups_need_no_request_and_a_new_topic_drops_the_page_even_if
         assert "0000-12333" in await stage.answer("电话呢")
         assert "政务服务中心二楼" in await stage.answer("在哪里办")
         assert "本人身份证；户口簿或居住证；本人名下的银行卡" in await stage.answer("要带什么材料")
-        assert await stage.answer("你好") == LINES.small_talk
+        assert await stage.answer("你好") == LINES.greeting
         assert "缴费基数由本人" in await stage.answer("好")
         assert len(site.requests) == seen
         del site.pages["/search"]
@@ -87,7 +87,7 @@ async def test_a_wide_question_gets_the_guides_sections(world):
         assert "就这些" in await stage.answer("还有呢")
         assert (await stage.answer("要带什么材料？")).startswith("所需材料：身份证；居住证。")
         assert (await stage.answer("那需要多久")).startswith("办理时限：五个工作日。")
-        assert [await stage.answer(reply) for reply in ("嗯，不用了，谢谢", "谢谢")] == ["好的。"] * 2
+        assert [await stage.answer(reply) for reply in ("嗯，不用了，谢谢", "谢谢")] == ["好的。", "不客气。"]
         assert "五个工作日" in await stage.answer("灵活就业人员怎么参加社保")
 
 
