@@ -24,7 +24,6 @@ async def test_the_first_things_that_people_try_need_no_model_and_no_network(wor
             ("今天星期几", f"{date.today().year}年"),
             ("下周三是几号", f"{next_wednesday.month}月{next_wednesday.day}日，星期三"),
             ("你能做什么", "提醒"),
-            ("你好", "你好"),
             ("谢谢你", "不客气"),
             ("请问你刚才说什么", "不客气"),
             ("资料库里有什么", "空的"),

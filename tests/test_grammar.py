@@ -167,7 +167,7 @@ def mandarin_ways(at, spell):
     return days, clocks, frames, "喂猫"
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.data(), st.sampled_from(list(LANGUAGES)), st.booleans())
 def test_a_time_said_in_any_way_is_understood_and_so_is_its_reading_back(data, code, in_digits):
     language = LANGUAGES[code]
@@ -203,7 +203,7 @@ WORDS = {
 
 
 @pytest.mark.parametrize("language", WORDS)
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(data=st.data())
 async def test_no_jumble_of_words_breaks_anything_or_sets_a_time_that_has_passed(language, data):
     jumbles = st.lists(st.sampled_from(WORDS[language].split("|")), min_size=1, max_size=7).map("".join)

@@ -52,9 +52,9 @@ def reminder_tools(reminders: Reminders) -> list[Tool]:
         return changed.listed(reminders.now())
 
     @_local
-    async def cancel_reminder(id: int, only_next: bool = False) -> str:
-        """Cancel a timer or reminder, or only the next ring of one that repeats."""
-        await reminders.cancel([id], only_next=only_next)
+    async def cancel_reminder(id: int | list[int], only_next: bool = False) -> str:
+        """Cancel timers or reminders, or only the next ring of those that repeat."""
+        await reminders.cancel([id] if isinstance(id, int) else list(set(id)), only_next=only_next)
         return "cancelled"
 
     return [set_reminder, list_reminders, change_reminder, cancel_reminder]

@@ -1,7 +1,6 @@
 """Answers everyday requests on the device, at once and with no model, and passes all else on."""
 
 from collections import Counter
-from datetime import date
 from typing import cast
 from urllib.parse import urlsplit
 
@@ -35,6 +34,7 @@ class EverydayAgent:
         self._timers = Timers(runtime, reminders)
         self._language = runtime.config.locale
         self._lines = runtime.config.locale.lines
+        self._has_model = bool(runtime.config.llm.base_url)
         self._last = LastAnswer(self._language)
         runtime.toolbox.add(answer_tools(runtime.config, self._last.as_message))
 
@@ -64,6 +64,8 @@ class EverydayAgent:
         match request.act:
             case Act.EMERGENCY:
                 return lines.emergencies[request.danger]
+            case Act.GREET | Act.PART if self._has_model:
+                return None
             case Act.GREET:
                 return lines.greeting
             case Act.THANK:
@@ -72,7 +74,7 @@ class EverydayAgent:
                 return lines.farewell
             case Act.HELP:
                 abilities = lines.abilities.format(stop=self._runtime.config.stop_phrases[0])
-                return abilities + (lines.model_abilities if self._runtime.config.llm.base_url else "")
+                return abilities + (lines.model_abilities if self._has_model else "")
             case Act.TELL_TIME:
                 return lines.time_is.format(time=wording.clock(self._reminders.now(), self._language))
             case Act.TELL_DATE | Act.COUNT_DAYS:
@@ -98,14 +100,11 @@ class EverydayAgent:
             day = day_of(request.time, today)
         except UnclearError:
             return lines.no_such_day
+        said = wording.day(day.isoformat(), self._language)
         if request.act is Act.COUNT_DAYS and day > today:
-            return lines.days_until.format(count=(day - today).days, date=wording.day(day.isoformat(), self._language))
-        return self._date_line(day, today).format(
-            date=wording.day(day.isoformat(), self._language), weekday=lines.weekdays[day.weekday()]
-        )
-
-    def _date_line(self, day: date, today: date) -> str:
-        return self._lines.date_is if day == today else self._lines.date_is_then
+            return lines.days_until.format(count=(day - today).days, date=said)
+        line = lines.date_is if day == today else lines.date_is_then
+        return line.format(date=said, weekday=lines.weekdays[day.weekday()])
 
     async def _visits(self, turn: Turn) -> str:
         requests = cast(list[dict[str, str]], await self._runtime.call(turn, "recent_visits"))

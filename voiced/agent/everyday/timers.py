@@ -228,12 +228,10 @@ class Timers:
 
     async def _cancel(self, turn: Turn, target: Target, meant: list[Reminder]) -> str:
         now = self._reminders.now()
-        for reminder in meant:
-            await self._runtime.call(turn, "cancel_reminder", id=reminder.id, only_next=_is_one_ring(target, reminder))
-        names = wording.some_of(
-            [reading_back.name(reminder, now, self._language) for reminder in meant], self._language
-        )
         goes_on = any(_is_one_ring(target, reminder) for reminder in meant)
+        await self._runtime.call(turn, "cancel_reminder", id=[reminder.id for reminder in meant], only_next=goes_on)
+        each = [reading_back.name(reminder, now, self._language) for reminder in meant]
+        names = wording.some_of(each, self._language)
         return self._lines.reminders_cancelled.format(what=names) + (self._lines.repeats_go_on if goes_on else "")
 
     async def _call(self, turn: Turn, tool: str, **arguments: object) -> Reminder:
