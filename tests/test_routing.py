@@ -137,9 +137,13 @@ def test_costs_rise_with_the_distance_in_sound():
     assert costs == sorted(set(costs))
 
 
-@given(st.sampled_from(["刹车", "不要停止", "never mind "]), st.integers(1, 5), st.integers(0, 3))
+@given(st.sampled_from(["刹车", "不要停止", "never mind "]), st.integers(2, 5), st.integers(0, 3))
 def test_whisper_starting_over_is_cut(said, times, rest):
     assert without_repeats(said * times + said[:rest]).strip() == said.strip()
+
+
+def test_a_last_word_that_is_also_the_first_is_kept():
+    assert without_repeats("停快停") == "停快停"
 
 
 @given(st.text(SYLLABLES, max_size=5), st.text("刹杀沙车撤停听先", min_size=1, max_size=3), st.floats(0, 0.9))
