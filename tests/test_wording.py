@@ -32,6 +32,13 @@ def test_it_bears_with_a_misheard_word(text):
     assert stop_odds(text, "zh") > 0
 
 
+@pytest.mark.parametrize(
+    ("text", "is_doubtful"), [("停我问的不是这个", True), ("怎么还在说啊快停", True), ("雨停了", False)]
+)
+def test_a_stop_that_has_lost_its_comma_raises_a_doubt(text, is_doubtful):
+    assert (stop_odds(text, "zh") > 0) == is_doubtful
+
+
 def test_a_stutter_or_another_clause_never_lowers_the_odds():
     dice = random.Random(0)
     others = sentences("zh", "other")

@@ -8,22 +8,41 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from voiced.hearing.sounds import sound_parts, units
 from voiced.language import LanguageCode
+from voiced.lexicon.words import words_of
 
 WEIGHTS_FILE = Path(__file__).with_name("wording.json")
 LONGEST_CLAUSE = 10  # different words or characters
+_SHORTEST_REST = 5  # less is more likely a subject or an object: 雨停了, "stop the car"
+_MOST_FOR_A_PART = 1  # log odds: enough for a question, and not for a stop
 _EDGE = "#"
 
 
 def stop_odds(text: str, language: LanguageCode) -> float:
     """The log odds of its likeliest clause."""
     weights = _weights()[language]
-    short = (clause for clause in _clauses(text) if len(set(clause)) <= LONGEST_CLAUSE)
-    return max((sum(weights.get(name, 0) for name in features(clause)) for clause in short), default=-math.inf)
+
+    def best(clauses: Iterable[list[str]]) -> float:
+        short = (clause for clause in clauses if len(set(clause)) <= LONGEST_CLAUSE)
+        return max((sum(weights.get(name, 0) for name in features(clause)) for clause in short), default=-math.inf)
+
+    clauses = _clauses(text)
+    parts = (part for clause in clauses for part in _starts_and_ends(clause))
+    return max(best(clauses), min(best(parts), _MOST_FOR_A_PART))
+
+
+def _starts_and_ends(clause: list[str]) -> Iterator[list[str]]:
+    """Whisper loses the comma of 停，我问的不是这个, so a clause may really be two."""
+    text = "".join(f" {word} " if word.isascii() else word for word in clause)
+    for cut in itertools.accumulate(len(units(word)) for word in words_of(text)):
+        if _SHORTEST_REST <= cut < len(clause):
+            yield clause[cut:]
+        if len(clause) - cut >= _SHORTEST_REST:
+            yield clause[:cut]
 
 
 def _clauses(text: str) -> list[list[str]]:
