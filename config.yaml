@@ -45,7 +45,7 @@ llm:                    # any OpenAI-compatible server; without one, the built-i
   api_key_env: OPENAI_API_KEY   # the variable that holds the key; null sends none
   timeout_s: 120        # the longest silence in a reply
   context_tokens: 4096  # requests are kept within this; raise it to what your server allows
-  server: auto          # by the address; or openai, ollama, llama.cpp, vllm, deepseek, dashscope
+  server: auto          # by the address; or openai, ollama, lmstudio, llama.cpp, vllm, deepseek, glm, kimi, dashscope
   thinking: false       # true leaves it to the server; reasoning is logged, never spoken
   extra_body: {}        # added to each request, such as {temperature: 0.2}
 

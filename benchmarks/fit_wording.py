@@ -93,4 +93,6 @@ def examples_of(language):
 
 if __name__ == "__main__":
     fitted = {language: fit(examples_of(language)) for language in LANGUAGES}
-    WEIGHTS_FILE.write_text(json.dumps(fitted, ensure_ascii=False, separators=(",", ":"), sort_keys=True) + "\n", "utf-8")
+    WEIGHTS_FILE.write_text(
+        json.dumps(fitted, ensure_ascii=False, separators=(",", ":"), sort_keys=True) + "\n", "utf-8"
+    )

@@ -3,6 +3,7 @@
 python mcp_home.py WORLD_URL [SOCKET_FD] serves over stdio, or over HTTP on that socket.
 """
 
+import itertools
 import os
 import socket
 import sys
@@ -14,6 +15,7 @@ import uvicorn
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
+FETCHES = itertools.count(1)
 server = MCPServer("home", log_level="CRITICAL")
 
 
@@ -24,10 +26,22 @@ def tell(what):
         error.close()
 
 
+@server.prompt(name="Assist")
+def devices() -> str:
+    """As Home Assistant names its own."""
+    return f"Device {next(FETCHES)}: Hall lamp" + "." * int(os.environ.get("MORE_DEVICES", 0))
+
+
+@server.prompt()
+def poem() -> str:
+    return "Write a poem."
+
+
 @server.tool()
 async def light(name: str) -> str:
     """Turn a light on."""
     tell("light")
+    print(f"turning on {name}", file=sys.stderr, flush=True)
     return f"{name} is on; {os.environ.get('HOME_KEY')}; {os.environ.get('OTHER_KEY')}"
 
 

@@ -25,6 +25,7 @@ from voiced.conversation.spoken import SpokenConversation
 from voiced.core import turn_runner
 from voiced.daemon import open_daemon
 from voiced.events import Cleared, Heard, Onset, Spotted
+from voiced.gateway.addresses import system_resolver
 from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
 
@@ -103,7 +104,7 @@ class Typed:
 
 
 @asynccontextmanager
-async def typed(world, proxies=None, more_tools=None, resolve=None, **changes):
+async def typed(world, proxies=None, more_tools=None, resolve=system_resolver, **changes):
     config = parse_config(settings(world, **changes), "test")
     async with open_assistant(config, paths.state_folder(), Proxies(proxies or {}), more_tools, resolve) as assistant:
         yield Typed(assistant)

@@ -1,9 +1,6 @@
-import itertools
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.stage import audit, typed
 from tests.world import STALL, World, calls, owed_results, says
@@ -131,14 +128,6 @@ async def test_a_missing_key_is_named_at_the_start(world):
             pass
 
 
-@given(st.lists(st.integers(0, 30)))
-def test_thinking_is_kept_from_the_user_however_the_stream_is_cut(cuts):
-    text, reply = "甲<think>想<一想</think>乙 < 丙。", Completion()
-    edges = sorted({0, *cuts, 30})
-    spoken = "".join(reply.add(Delta(content=text[start:end])) for start, end in itertools.pairwise(edges))
-    assert (spoken, reply.thought) == ("甲乙 < 丙。", "想<一想")
-
-
 @pytest.mark.parametrize("index", [0, None])
 @pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
 def test_calls_that_share_an_index_stay_apart(index, ids):
@@ -149,5 +138,6 @@ def test_calls_that_share_an_index_stay_apart(index, ids):
             {"function": {"arguments": ":1}"}},
         ):
             reply.add(Delta.model_validate({"tool_calls": [{"index": index, **piece}]}))
-    assert [call.arguments for call in reply.calls()] == ['{"a":1}'] * 2
-    assert len({call.id for call in reply.calls()}) == 2
+    reply.finish("tool_calls")
+    assert [call.arguments for call in reply.calls] == ['{"a":1}'] * 2
+    assert len({call.id for call in reply.calls}) == 2

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from datetime import date, datetime, timedelta
 
 import anyio
 import pytest
@@ -18,7 +19,7 @@ from tests.stage import S2, User, audit, settings, tool_result, typed
 from tests.world import World, calls
 from voiced import paths
 from voiced.assistant import open_assistant
-from voiced.audit import log
+from voiced.audit import log, mirror
 from voiced.audit.states import MOVES, State, moved
 from voiced.audit.timeline import UNKNOWN, read_task
 from voiced.audit.trace import Trace
@@ -106,15 +107,75 @@ async def test_the_log_holds_no_secrets(world, monkeypatch):
     assert (b"hunter2" in stored, "keyword=社保".encode() in stored) == (False, True)
 
 
-async def test_files_rotate_old_ones_go_and_a_torn_line_costs_nothing_else(world, monkeypatch):
+async def test_files_rotate_and_a_torn_line_costs_nothing_else(world, monkeypatch):
     monkeypatch.setattr(log, "MAX_FILE_BYTES", 2000)
     paths.audit_folder().mkdir(parents=True)
-    (old := paths.audit_folder() / "2001-01-01.000.jsonl").write_text("")
     (paths.audit_folder() / f"{log.now()[:10]}.000.jsonl").write_text('{"v": 1, "event": "inp')
     await tool_result(world, world.fetches("/guide"))
     events = read_task(paths.audit_folder(), "")
-    assert (old.exists(), len(list(paths.audit_folder().iterdir())) > 2) == (False, True)
-    assert Counter(event["event"] for event in events) == Counter(input=1, action=5, intent=5, sent=4, result=5, end=1)
+    assert len(list(paths.audit_folder().iterdir())) > 2
+    assert Counter(event["event"] for event in events) == Counter(
+        input=1, action=5, intent=5, sent=4, result=5, habit=1, end=1
+    )
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`days` is how far it is ahead."""
+
+    class Clock(datetime):
+        days = 0
+
+        @classmethod
+        def now(cls):
+            return datetime.now() + timedelta(cls.days)
+
+    monkeypatch.setattr(log, "datetime", Clock)
+    return Clock
+
+
+def remembered_questions():
+    """In the log, and in the database."""
+    with closing(sqlite3.connect(paths.state_folder() / "voiced.db")) as database:
+        in_database = {question for (question,) in database.execute("SELECT question FROM tasks")}
+    return {entry["text"] for entry in audit("input")}, in_database
+
+
+async def test_starts_with_a_wrong_clock_lose_nothing_and_hide_no_later_task(world, clock):
+    questions = {"乙": 0, "丙": 730, "丁": 731, "戊": 0}
+    for question, clock.days in questions.items():
+        async with typed(world, audit={"keep_days": 30}) as stage:
+            await stage.ask(question)
+        assert read_task(paths.audit_folder(), "")[0]["text"] == question
+    assert remembered_questions() == (set(questions), set(questions))
+
+
+async def test_a_task_is_whole_though_the_clock_is_set_back_during_it(world, clock):
+    clock.days = 730
+    world.script.append(world.fetches("/slow"))
+    async with typed(world) as stage:
+        task = stage.begin()
+        await world.until(lambda: world.paths)
+        clock.days = 0
+        world.release()
+        await task.done.wait()
+    assert len(read_task(paths.audit_folder(), "")) == len(audit())
+
+
+async def test_keep_days_holds_in_a_service_that_runs_on_and_is_asked_nothing(world, clock, monkeypatch):
+    monkeypatch.setattr(mirror, "LOOK_AT_THE_DATE_S", 0.005, raising=False)
+
+    async def go_to(day):
+        clock.days = day
+        await stage.until((paths.audit_folder() / f"{date.today() + timedelta(day)}.000.jsonl").exists)
+
+    async with typed(world, audit={"keep_days": 3}) as stage:
+        for day, question in enumerate("甲乙"):
+            await go_to(day)
+            await stage.ask(question)
+        for day in (2, 3, 4):
+            await go_to(day)
+    assert remembered_questions() == ({"乙"}, {"乙"})
 
 
 async def test_data_from_a_newer_version_is_refused_and_left_alone(world):

@@ -13,7 +13,7 @@ import httpx
 import pytest
 import trustme
 
-from tests.stage import audit, tool_result, typed
+from tests.stage import audit, tool_result, typed, voiced
 from tests.world import GUIDE, World, calls
 from voiced.brake import Reason
 from voiced.config import Site
@@ -24,6 +24,7 @@ from voiced.gateway.proxy import Proxies
 from voiced.gateway.sites import SiteList
 
 pytestmark = pytest.mark.anyio
+PACKED = gzip.compress(GUIDE.encode())
 
 
 async def test_a_hold_that_begins_during_the_tls_handshake_keeps_the_request(world, monkeypatch):
@@ -73,12 +74,31 @@ async def test_a_site_gets_no_cookies_credentials_or_model_key(world, monkeypatc
         ((200, {"Content-Type": "image/png"}, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), "can be read"),
         ((200, {"Content-Type": "text/html"}, b"<html><script>go()</script></html>"), "no readable text"),
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(6_000_000))), "larger than 5 MB"),
+        ((200, {"Content-Encoding": "gzip"}, PACKED[:-40]), "broke off"),
+        ((200, {"Content-Encoding": "gzip"}, PACKED + PACKED[:1]), "compressed reply broke off"),
+        ((200, {"Content-Encoding": "gzip"}, PACKED[:-8] + bytes(8)), "is damaged"),
+        ((200, {"Content-Encoding": "br"}, GUIDE.encode()), "not asked for"),
+        ((206, {"Content-Range": "bytes 0-499/900"}, GUIDE.encode()[:500]), "only a part"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 async def test_the_model_is_told_why_a_page_failed(world, page, cause):
     world.pages["/page"] = page
     assert cause in await tool_result(world, world.fetches("/page"))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        (200, {"Content-Encoding": "gzip"}, b"".join(gzip.compress(line.encode()) for line in GUIDE.splitlines())),
+        (200, {"Content-Encoding": "gzip"}, PACKED + b"\r\n\0"),
+        (206, {"Content-Range": f"bytes 0-{len(GUIDE.encode()) - 1}/{len(GUIDE.encode())}"}, GUIDE.encode()),
+    ],
+    ids=["members", "padding", "range"],
+)
+async def test_a_page_in_an_odd_wrapping_is_read_to_its_end(world, page):
+    world.pages["/page"] = page
+    assert "政务服务中心" in await tool_result(world, world.fetches("/page"))
 
 
 async def test_a_slow_page_times_out_and_is_closed(world):
@@ -101,15 +121,49 @@ def test_hosts_match_by_label(address, is_listed):
     assert bool(SiteList([Site(host="*.gov.cn")]).find(httpx.URL(address))) == is_listed
 
 
-async def test_requests_go_through_an_http_proxy_unless_bypassed(world):
+async def unknown(host):
+    raise socket.gaierror
+
+
+def public_site(port):
+    """A reply that fetches from a site which only the proxy can find, and the settings for it."""
+    sites = [{"host": "city.test", "level": "S1", "min_interval_s": 0}]
+    return calls(("fetch_page", {"url": f"http://city.test:{port}/guide"})), {"sites": sites, "resolve": unknown}
+
+
+async def test_a_site_is_reached_through_the_proxy_and_the_log_says_so_but_loopback_never_is(world):
+    reply, changes = public_site(8000)
     with World().running() as proxy:
-        proxy.script.append(world.fetches("/guide"))
-        async with typed(world, proxies={"http": proxy.url}) as stage:
+        await tool_result(world, reply, proxies={"http": proxy.url.replace("//", "//me:hunter2@")}, **changes)
+    assert [request.target for request in proxy.requests] == [
+        f"http://city.test:8000/{path}" for path in ("robots.txt", "guide")
+    ]
+    assert [entry.get("proxy") for entry in audit("sent")] == [None, proxy.url, proxy.url, None]
+    assert f"/guide through the proxy {proxy.url}" in voiced("log").stdout
+
+
+@pytest.mark.parametrize(
+    "host", "127.0.0.1 localhost ::1 192.168.1.9 10.0.0.1 100.64.0.1 fe80::1 nas ha.local pi.home.arpa".split()
+)
+def test_the_users_own_network_needs_no_entry_in_no_proxy(host):
+    assert Proxies({"all": "127.0.0.1:1"}).choose("https", host, 443) is None
+
+
+@pytest.mark.parametrize(("address", "is_own"), [("192.168.1.9", True), ("198.18.0.7", False), ("0.0.0.0", False)])
+async def test_a_model_with_a_public_name_is_known_as_the_users_own_by_its_address(world, monkeypatch, address, is_own):
+    connect = anyio.connect_tcp
+
+    async def resolve(host):
+        return [address]
+
+    monkeypatch.setattr(
+        anyio, "connect_tcp", lambda remote_host, remote_port, **options: connect("127.0.0.1", remote_port)
+    )
+    llm = {"base_url": f"http://gpu.family.test:{world.server_port}/v1", "model": "scripted", "api_key_env": None}
+    with World().running() as proxy:
+        async with typed(world, proxies={"http": proxy.url}, resolve=resolve, llm=llm) as stage:
             await stage.ask()
-        assert proxy.requests[2].target == f"{world.url}/guide"
-        assert not world.connections
-        await tool_result(world, world.fetches("/guide"), proxies={"http": proxy.url, "no": "127.0.0.0/8"})
-        assert (world.paths, proxy.connections) == (["/guide"], 4)
+    assert (len(world.chats), len(proxy.chats)) == (is_own, not is_own)
 
 
 class Socks5(socketserver.BaseRequestHandler):
@@ -129,10 +183,11 @@ async def test_requests_go_through_a_socks_proxy(world):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Socks5) as proxy:
         proxy.ports = []
         threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        reply, changes = public_site(world.server_port)
         proxies = {"all": f"socks://127.0.0.1:{proxy.server_address[1]}"}
-        assert "年满十六周岁" in await tool_result(world, world.fetches("/guide"), proxies=proxies)
+        assert "年满十六周岁" in await tool_result(world, reply, proxies=proxies, **changes)
         proxy.shutdown()
-    assert proxy.ports == [world.server_port] * 4
+    assert proxy.ports == [world.server_port] * 2
 
 
 @pytest.mark.parametrize(

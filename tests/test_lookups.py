@@ -4,6 +4,7 @@ import json
 from datetime import date, timedelta
 from urllib.parse import parse_qs, quote, urlsplit
 
+import httpx
 import pytest
 
 from tests.stage import S2, User, tool_result, typed
@@ -110,6 +111,28 @@ async def test_tavily_is_kept_to_the_listed_sites(world):
     await tool_result(world, SEARCH, search={"base_url": world.url})
     assert world.requests[1].json["include_domains"] == ["127.0.0.1"]
     assert world.requests[1].headers["x-tavily-access-mode"] == "keyless"
+
+
+async def test_tavily_is_asked_for_dates(world):
+    result = {"url": f"{world.url}/guide", "title": TITLE, "published_date": "Mon, 02 Mar 2026 09:30:00 GMT"}
+    world.answers("/search", {"results": [result]})
+    assert "2026-03-02" in await tool_result(world, SEARCH, search={"base_url": world.url})
+    assert world.requests[1].json["include_published_date"] is True
+
+
+@pytest.mark.parametrize(
+    ("hosts", "sites"),
+    [
+        (["*.gov.cn", "127.0.0.1", "nas.local"], "site:gov.cn"),
+        (["*.gov.uk", "*.gov"], "site:gov.uk OR site:gov"),
+        (["*"], ""),
+    ],
+)
+async def test_searxng_is_kept_to_the_listed_public_sites(world, hosts, sites):
+    world.finds()
+    search = {"provider": "searxng", "base_url": world.url, "feed_url": None}
+    await tool_result(world, SEARCH, search=search, sites=[{"host": host} for host in hosts])
+    assert "".join(httpx.URL(world.requests[1].target).params["q"].partition("site:")[1:]) == sites
 
 
 async def test_bocha(world, monkeypatch):

@@ -5,11 +5,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import anyio
 import mcp
 import pytest
 
-from tests.stage import ROOT, User, audit, scripted, typed
-from tests.world import calls
+from tests.stage import ROOT, User, audit, scripted, typed, voiced, write_config
+from tests.world import PATIENCE_S, calls
+from voiced.agent.history import tokens
 from voiced.brake import Reason, Stop
 from voiced.gateway import writes
 
@@ -98,3 +100,36 @@ async def test_a_missing_server_costs_only_its_tools(world, caplog):
     async with typed(world, mcp={"home": {"command": ["/nonexistent"]}, "away": {"url": f"{world.url}/mcp"}}) as stage:
         assert (await stage.ask())["status"] == "done"
     assert all(f"Check mcp.{name}" in caplog.text for name in ("home", "away"))
+
+
+async def test_the_model_is_told_of_the_devices_and_of_later_ones(world, monkeypatch):
+    monkeypatch.setattr("voiced.tools.mcp.servers.BRIEFING_FRESH_S", 0.05, raising=False)
+    with home(world, "http") as servers:
+        async with typed(world, mcp=servers) as stage:
+            await stage.ask()
+            assert ("Hall lamp" in world.chats[0][0]["content"], "poem" in world.chats[0][0]["content"]) == (
+                True,
+                False,
+            )
+            with anyio.fail_after(PATIENCE_S):
+                while world.chats[-1][0] == world.chats[0][0]:
+                    await stage.ask()
+
+
+async def test_chosen_prompts_are_cut_to_the_context_and_the_user_is_told(world, monkeypatch):
+    monkeypatch.setenv("MORE_DEVICES", "50000")
+    with home(world, "stdio") as servers:
+        servers["home"] |= {"prompts": ["poem", "Assist"], "env": ["MORE_DEVICES"]}
+        async with typed(world, mcp=servers) as stage:
+            report = await stage.ask()
+    assert ("poem.\nDevice 1" in world.chats[0][0]["content"], "context_tokens" in report["advice"]) == (True, True)
+    assert tokens([world.requests[0].json["tools"], world.chats[0]]) < 4096
+
+
+def test_what_a_server_prints_stays_out_of_the_terminal_and_the_journal(world):
+    world.script.append(calls(("home_light", {"name": "secret room"})))
+    with home(world, "stdio") as servers:
+        servers["home"]["command"][:0] = ["sh", "-c", 'echo secret, and no JSON; exec "$@"', "sh"]
+        write_config(world, mcp=servers)
+        result = voiced("ask", "开灯")
+    assert (world.paths, result.stdout, "secret" in result.stderr) == (["/light"], "好的。\n", False)

@@ -123,6 +123,14 @@ def test_an_english_article():
         ("gbk", '<meta charset="gb2312">', "text/html"),
         ("gbk", "", "text/html; charset=gbk"),
         ("gbk", "", ""),
+        ("gbk", '<meta charset="gb2312">', "text/html; charset=utf-8"),
+        ("gbk", '<meta charset="gb2312">', "text/html; charset=ISO-8859-1"),
+        ("gbk", "", "text/html; charset=utf-8"),
+        ("gbk", '<meta charset="utf-8">', "text/html; charset=gbk"),
+        ("utf-8", '<meta charset="utf-8">', "text/html; charset=gbk"),
+        ("utf-8", '<meta charset="utf-8">', "text/html; charset=ISO-8859-1"),
+        ("utf-8", '<meta charset="gb2312">', "text/html; charset=utf-8"),
+        ("utf-8", '<meta charset="gb2312">', "text/html"),
         ("utf-8-sig", "", "application/octet-stream"),
         ("utf-16", "", "text/plain"),
     ],
@@ -131,6 +139,34 @@ def test_a_page_reads_the_same_however_it_is_encoded(codec, declared, content_ty
     markup = page(f"{HEADING}<div><p>朱镕基路的住户也可申请。</p>{TEXT}</div>")
     body = markup.replace('<meta charset="utf-8">', declared).replace("©", "").replace("\n", "\r\n").encode(codec)
     assert read(body, content_type, URL) == read_html(markup)
+
+
+@pytest.mark.parametrize("header", ["utf-8", "gbk"])
+@pytest.mark.parametrize("codec", ["utf-8", "gbk"])
+def test_a_cut_character_costs_only_itself(codec, header):
+    markup = page(f"{HEADING}<div>{TEXT}</div>").replace("utf-8", codec).replace("©", "")
+    body = markup.encode(codec) + b"<!-- " + "摘".encode(codec)[:1] + b" -->"
+    assert read(body, f"text/html; charset={header}", URL) == read_html(markup.replace(codec, "utf-8"))
+
+
+def test_western_text_keeps_the_charset_of_its_header():
+    assert read("Café à Zürich".encode("cp1252"), "text/plain; charset=iso-8859-1", URL).text == "Café à Zürich"
+
+
+NAMES = [["序号", "姓名"], ["1", "李\ue844明"], ["2", "王\ue863"], ["3", "\uf0a1三"]]
+
+
+@pytest.mark.parametrize("make", [documents.workbook, documents.old_workbook, lambda rows: documents.word([], rows)])
+def test_rare_characters_in_names_are_kept(make):
+    assert read(make(NAMES), "", URL).tables == [NAMES]
+
+
+def test_a_page_keeps_rare_characters_and_loses_icons_bullets_and_controls():
+    lines = (
+        '<p><i class="x">\ue600</i>联系人：李<span style="font-family:宋体">\ue844</span>明\x9b。</p>'
+        '<p>\uf0b7 电话<span class="iconfont">\ue601</span>\u202e不变。</p>'
+    )
+    assert "联系人：李\ue844明。\n电话不变。" in read_html(page(f"{HEADING}<div>{lines}{TEXT}</div>")).text
 
 
 def test_tables_have_their_spans_filled_in_and_start_at_the_header():
@@ -344,6 +380,20 @@ def test_cells_read_as_a_spreadsheet_shows_them():
     assert found.tables[0][1] == ["2025-05-26", "0.3", "007"]
 
 
+@pytest.mark.parametrize("place", ["Z1048576", "XFD1", "XFD1048576"])
+@pytest.mark.parametrize("stray", [" ", "乙"])
+def test_a_stray_cell_far_away_changes_nothing_else(place, stray):
+    cells = {"C3": "类别", "E3": "金额", "C500": "津贴", "E500": 200, "E502": 300, place: stray}
+    found = read(documents.workbook([], ["C500:C502"], cells), "", URL)
+    assert [row[:2] for row in found.tables[0] if row[0]] == [["类别", "金额"], ["津贴", "200"], ["津贴", "300"]]
+    assert found.text.count("乙") == stray.count("乙")
+
+
+def test_a_stray_cell_in_an_old_workbook():
+    body = documents.old_workbook([*FEES, *[[]] * 65000, [""] * 40 + [" "]])
+    assert read(body, "", URL).tables == [FEES]
+
+
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<00><00>]"
 REFUSED = [
     (documents.pdf([]), "scan"),
@@ -355,7 +405,7 @@ REFUSED = [
     (documents.archive({"notes.txt": ""}), "ZIP archive"),
     (documents.compound_file("EncryptedPackage", b""), "encrypted"),
     (documents.compound_file("WordDocument", b""), "DOC,"),
-    (documents.workbook([["甲"]], cells={"XFD1048576": "乙"}), "table cells"),
+    (documents.workbook([[1] * 1500, *[[1]] * 1500]), "table cells"),
     (b"", "empty"),
     (b"\x89PNG\r\n\x1a\n", "image"),
     (bytes(range(256)), "not text"),

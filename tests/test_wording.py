@@ -12,13 +12,17 @@ from voiced.hearing.wording import stop_odds
 def sentences(language, kind):
     fitted_on = {line.split("\t")[2] for line in (ROOT / "benchmarks/clauses.tsv").read_text("utf-8").splitlines()}
     with (ROOT / "benchmarks/sentences/fit.tsv").open(encoding="utf-8") as lines:
-        rows = [row for row in csv.DictReader(lines, delimiter="\t") if (row["language"], row["kind"]) == (language, kind)]
+        rows = [
+            row for row in csv.DictReader(lines, delimiter="\t") if (row["language"], row["kind"]) == (language, kind)
+        ]
     return [row["text"] for row in rows if row["text"].lower().strip("。！？.!?") not in fitted_on]
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
 def test_it_tells_stops_from_other_words(language):
-    stops, others = ([stop_odds(text, language) > 0 for text in sentences(language, kind)] for kind in ("stop", "other"))
+    stops, others = (
+        [stop_odds(text, language) > 0 for text in sentences(language, kind)] for kind in ("stop", "other")
+    )
     assert sum(stops) > 0.85 * len(stops) > 0
     assert sum(others) < 0.1 * len(others)
 

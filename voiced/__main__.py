@@ -1,6 +1,7 @@
 import io
 import sys
 
+from voiced.cli.printing import plain
 from voiced.errors import NoDaemonError, VoicedError, first_cause
 from voiced.tuning import tune_libraries
 
@@ -24,7 +25,7 @@ def main() -> None:
     except (VoicedError, ExceptionGroup) as caught:
         if not isinstance(error := first_cause(caught), VoicedError):
             raise
-        print(f"voiced: {error}", file=sys.stderr)
+        print(plain(f"voiced: {error}"), file=sys.stderr)
         sys.exit(EXIT_NO_DAEMON if isinstance(error, NoDaemonError) else 1)
 
 

@@ -90,11 +90,11 @@ async def open_assistant(
         store = stack.enter_context(open_store(state_folder))
         library = stack.enter_context(open_library(state_folder))
         mirror = stack.enter_context(open_mirror(state_folder, config.audit.keep_days))
-        log = stack.enter_context(AuditLog(audit_folder, config.audit.keep_days, _secrets(config), mirror).writing())
+        log = stack.enter_context(AuditLog(audit_folder, _secrets(config), mirror).writing())
         core = await stack.enter_async_context(running_core(config, proxies, resolve, log, takes_requests=True))
         ranker = await stack.enter_async_context(aclosing(Ranker(config)))
 
-        model = _model(core)
+        model = _model(core, store)
         approver = Approver(store, _reviewer(config, model))
         pages = PageReader(config, library, ranker)
         reminders = Reminders(store.database)
@@ -159,12 +159,12 @@ def _secrets(config: Config) -> list[str]:
     return [config.notify.url or "", *(os.environ.get(variable, "").strip() for variable in config.secret_variables)]
 
 
-def _model(core: Core) -> "Model | None":
+def _model(core: Core, store: Store) -> "Model | None":
     if not core.config.llm.base_url:
         return None
     from voiced.agent.model import Model
 
-    return Model(core.brake, core.transport2, core.config.llm)
+    return Model(core.brake, core.transport2, core.config.llm, store.settings())
 
 
 def _reviewer(config: Config, model: "Model | None") -> Reviewer | None:

@@ -53,6 +53,9 @@ RequestKind = Literal["search", "read", "write"]
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
 WebAddress = Annotated[str, AfterValidator(web_address)]
 Level = Literal["S0", "S1", "S2", "S3"]
+ModelServer = Literal[
+    "auto", "openai", "ollama", "lmstudio", "llama.cpp", "vllm", "deepseek", "glm", "kimi", "dashscope"
+]
 Seconds = Annotated[float, Field(gt=0)]
 
 
@@ -114,7 +117,7 @@ class Llm(Section):
     api_key_env: str | None = "OPENAI_API_KEY"
     timeout_s: Seconds = 120
     context_tokens: int = Field(default=4096, ge=2048)
-    server: Literal["auto", "openai", "ollama", "llama.cpp", "vllm", "deepseek", "dashscope"] = "auto"
+    server: ModelServer = "auto"
     thinking: bool = False
     extra_body: dict[str, Any] = {}
 
@@ -156,6 +159,7 @@ class McpServer(Section):
     token_env: str | None = None
     level: Level = "S3"
     tools: dict[str, Level] = {}
+    prompts: list[str] | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

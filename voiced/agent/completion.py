@@ -1,14 +1,19 @@
 """Puts a streamed reply together, however the server splits it."""
 
-import json
 import re
 import secrets
+from collections.abc import Collection
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict
 
+from voiced.agent.reply_text import Habit, ReplyText
+from voiced.characters import well_formed
+from voiced.gateway.replies import TooLargeError
 from voiced.tools.toolbox import Call
 
-_HIDDEN = ("think", "tool_call")
+MAX_CHARS = 200_000
+# Besides OpenAI's two, servers say model_length, sensitive, abort, insufficient_system_resource and the like.
+_CUT_SHORT = re.compile("length|max_tokens|filter|sensitive|safety|recitation|error|abort|resource", re.IGNORECASE)
 
 
 class _Function(BaseModel):
@@ -17,14 +22,12 @@ class _Function(BaseModel):
 
 
 class _CallDelta(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     index: int | None = None
     id: str | None = None
+    type: str | None = None
     function: _Function | None = None
-
-
-class _WrittenCall(BaseModel):
-    name: str
-    arguments: object = {}
 
 
 class Delta(BaseModel):
@@ -35,78 +38,71 @@ class Delta(BaseModel):
 
 
 class Completion:
-    def __init__(self) -> None:
-        self.text = ""
-        self.thought = ""
+    def __init__(self, habit: Habit = Habit.ANSWERS_AT_ONCE, tools: Collection[str] = ()) -> None:
         self.reasoning_content = ""
-        self._calls: list[Call] = []
+        self.calls: list[Call] = []
+        self.cut_short_by: str | None = None
+        self._content = ReplyText(habit, tools)
+        self._reasoning = ""
         self._by_index: dict[int | None, Call] = {}
-        self._undecided = ""  # may be the first part of a tag
-        self._inside: str | None = None
-        self._written_calls: list[str] = []  # those that the server left in the text
+        self._chars = 0
 
-    def add(self, delta: Delta) -> str:
-        """Returns the new text that is meant for the user."""
+    @property
+    def text(self) -> str:
+        """What is meant for the user so far. It starts afresh if that turns out to have been reasoning."""
+        return self._content.answer
+
+    @property
+    def thought(self) -> str:
+        return self._reasoning + self._content.thought
+
+    @property
+    def habit(self) -> Habit:
+        """What the finished reply shows of its model."""
+        if self._content.thought_first:
+            return Habit.THINKS_FIRST
+        return Habit.ANSWERS_AT_ONCE if self.text and not (self.calls or self.cut_short_by) else Habit.UNKNOWN
+
+    def add(self, delta: Delta) -> None:
+        reasoning = delta.reasoning_content or delta.reasoning or ""
+        self._count(reasoning + (delta.content or ""))
         self.reasoning_content += delta.reasoning_content or ""
-        self.thought += delta.reasoning_content or delta.reasoning or ""
+        self._reasoning += reasoning
+        if reasoning:
+            self._content.note_marked_thought()
         for piece in delta.tool_calls or ():
             self._add_to_call(piece)
-        return self._split_off_tagged(delta.content or "")
+        self._content.add(delta.content or "")
 
-    def calls(self) -> list[Call]:
-        """The tool calls, each with an id of its own."""
-        while self._written_calls:
-            self._calls += _parsed_calls(self._written_calls.pop(0))
+    def finish(self, reason: str) -> None:
+        """Afterwards each call has an id of its own."""
+        if found := _CUT_SHORT.search(reason):
+            self.cut_short_by = reason if reason.isidentifier() else found[0]
+        self._content.finish(has_calls=bool(self.calls), is_cut_short=bool(found))
+        # Some servers pass on the text of a call that they have also parsed.
+        self.calls = self.calls or self._content.calls
         seen = {""}
-        for call in self._calls:
+        for call in self.calls:
+            call.arguments = well_formed(call.arguments)
             if call.id in seen:
                 call.id = f"call_{secrets.token_hex(6)}"
             seen.add(call.id)
-        return self._calls
+
+    def _count(self, text: str) -> None:
+        self._chars += len(text)
+        if self._chars > MAX_CHARS:
+            raise TooLargeError(f"its reply ran past {MAX_CHARS:,} characters")
 
     def _add_to_call(self, piece: _CallDelta) -> None:
         function = piece.function or _Function()
+        self._count((function.name or "") + (function.arguments or " "))
         call = self._by_index.get(piece.index)
         # Some Ollama versions give every call index 0 or none; DashScope continues a call with an empty id.
         is_new = call and (piece.id != call.id if piece.id else function.name and call.arguments.endswith("}"))
         if call is None or is_new:
             call = Call(piece.id or "", "", "")
             self._by_index[piece.index] = call
-            self._calls.append(call)
+            self.calls.append(call)
         call.name = call.name or function.name or ""
         call.arguments += function.arguments or ""
-
-    def _split_off_tagged(self, content: str) -> str:
-        rest = self._undecided + content
-        visible = ""
-        while True:
-            tags = [f"</{self._inside}>"] if self._inside else [f"<{name}>" for name in _HIDDEN]
-            before, found, rest = min((rest.partition(tag) for tag in tags), key=lambda parts: len(parts[0]))
-            held = 0 if found else max(size for tag in tags for size in range(len(tag)) if before.endswith(tag[:size]))
-            self._undecided = before[len(before) - held :]
-            before = before[: len(before) - held]
-            if self._inside == "think":
-                self.thought += before
-            elif self._inside:
-                self._written_calls[-1] += before
-            else:
-                visible += before
-            if not found:
-                self.text += visible
-                return visible
-            self._inside = None if self._inside else found.strip("<>")
-            if self._inside == "tool_call":
-                self._written_calls.append("")
-
-
-def _parsed_calls(text: str) -> list[Call]:
-    """One that cannot be read stays a call, so that the model is told."""
-    try:
-        written = TypeAdapter(list[_WrittenCall]).validate_json(text if text.lstrip().startswith("[") else f"[{text}]")
-    except ValidationError:
-        name = re.search(r'"name"\s*:\s*"([\w-]+)"', text)
-        return [Call("", name[1] if name else "unreadable", text)]
-    return [
-        Call("", call.name, call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments))
-        for call in written
-    ]
+        call.server_fields |= {name: value for name, value in (piece.model_extra or {}).items() if value is not None}

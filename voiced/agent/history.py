@@ -18,6 +18,13 @@ _BRIEF_CHARS = 150
 _INTERRUPTED = "[The answer was interrupted here. Do not take it up again unless asked.]"
 
 
+@dataclass(frozen=True)
+class Opaque:
+    """Goes back to the server as it came. It is not for the model to read, and takes none of its context."""
+
+    value: object
+
+
 @dataclass
 class Round:
     """A reply that called tools."""
@@ -29,6 +36,7 @@ class Round:
     def messages(self, *, is_discarded: bool, max_chars: int) -> list[Message]:
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.valid_arguments()}}
+            | {name: Opaque(value) for name, value in call.server_fields.items()}
             for call in self.calls
         ]
         results = [
@@ -113,4 +121,4 @@ def _assistant(text: str, reasoning_content: str) -> Message:
 
 def tokens(content: object) -> int:
     """An estimate on the safe side for most models: one for a Chinese character, or for three letters."""
-    return len(json.dumps(content, ensure_ascii=False).encode(errors="replace")) // 3
+    return len(json.dumps(content, ensure_ascii=False, default=lambda _: None).encode(errors="replace")) // 3

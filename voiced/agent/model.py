@@ -1,8 +1,7 @@
 """Streams chat completions from any OpenAI-compatible server, through the gate."""
 
 import json
-import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,30 +10,23 @@ import openai
 from pydantic import BaseModel
 
 from voiced.agent.completion import Completion, Delta
-from voiced.agent.dialects import thinking_off
+from voiced.agent.dialects import Dialect
+from voiced.agent.habits import HabitMemory
 from voiced.agent.history import Message
-from voiced.agent.prompted_tools import in_plain_messages
+from voiced.agent.model_errors import BadRequestError, CutShortError, ModelError, explained
+from voiced.agent.turn import Output
 from voiced.audit.trace import Trace
 from voiced.brake import Brake
+from voiced.characters import well_formed
 from voiced.config import Llm, read_key
-from voiced.errors import VoicedError
 from voiced.gateway.actions import gated_action, trusted
 from voiced.gateway.addresses import is_local
 from voiced.gateway.clients import openai_client
+from voiced.gateway.replies import BrokenReplyError, LimitedTransport
 from voiced.gateway.transport import GatedTransport2
 
-MAX_CHUNKS = 50_000
-_TOO_LONG = re.compile(r"context[ _](?:size|length|window)|input length|maximum model length", re.IGNORECASE)
-
-OnText = Callable[[str], object]
-
-
-class ModelError(VoicedError):
-    pass
-
-
-class TooLongError(ModelError):
-    pass
+# A server wraps each token in some 300 bytes.
+MAX_REPLY_BYTES = 16_000_000
 
 
 class _UncheckedLlamaError(Exception):
@@ -51,18 +43,20 @@ class _Chunk(BaseModel):
 
 
 class Model:
-    def __init__(self, brake: Brake, transport: GatedTransport2, settings: Llm) -> None:
+    def __init__(self, brake: Brake, transport: GatedTransport2, settings: Llm, habits: Mapping[str, float]) -> None:
         self._brake = brake
         self._settings = settings
         base_url = httpx2.URL(settings.base_url or "")
         self._address = str(base_url.copy_with(userinfo=b""))
-        self._is_proxied = transport.proxy_for(base_url) is not None
         self.fill = 1.0  # the share of the estimated room that this model's own tokens leave
-        self._switches = thinking_off(settings)
-        self._has_native_tools: bool | None = None
-        self._key = _api_key(settings, base_url.host)
+        self.habit = HabitMemory(settings, self._address, habits)
+        self._dialect = Dialect(settings)
+        key = _api_key(settings, base_url.host)
+        self._has_key = bool(key)
         # The brake keeps the time, in `_stream`.
-        self._client = openai_client(transport, base_url=base_url, api_key=self._key or "none", timeout=None)
+        self._client = openai_client(
+            LimitedTransport(transport, MAX_REPLY_BYTES), base_url=base_url, api_key=key or "none", timeout=None
+        )
 
     def fill_less(self) -> bool:
         """Returns False once that cannot be what was wrong."""
@@ -73,30 +67,35 @@ class Model:
         return True
 
     async def ask(
-        self, trace: Trace, request: dict[str, Any], messages: list[Message], on_text: OnText | None = None
+        self, trace: Trace, request: dict[str, Any], messages: list[Message], output: Output | None = None
     ) -> Completion:
-        body = {
+        """Writes the answer to `output` as it comes."""
+        wanted = {
             **self._settings.extra_body,
             "model": self._settings.model,
             "messages": messages,
             "stream": True,
             **request,
         }
-        switches = self._switches
-        body = in_plain_messages(body) if self._has_native_tools is False else body
-        try:
-            return await self._post(trace, switches | body, on_text)
-        except _UncheckedLlamaError:
-            self._has_native_tools = await self._template_has_tools(trace)
-            return await self.ask(trace, request, messages, on_text)
-        except ModelError as error:
-            # A model that cannot think, or cannot stop, may refuse the switch. It is then left out for good.
-            cause = error.__cause__
-            is_refusal = isinstance(cause, openai.BadRequestError | openai.UnprocessableEntityError)
-            if not (switches and is_refusal and re.search("|".join([*switches, "think"]), str(cause))):
-                raise
-        self._switches = {}
-        return await self.ask(trace, request, messages, on_text)
+        tools = {tool["function"]["name"] for tool in request.get("tools", ())}
+        while True:
+            body = self._dialect.worded(wanted)
+            reply = Completion(self.habit.expected, tools)
+            try:
+                await self._post(trace, body, reply, output or Output())
+                break
+            except _UncheckedLlamaError:
+                self._dialect.has_native_tools = await self._template_has_tools(trace)
+            except BadRequestError as error:
+                # Another sub-task may have learnt from the same refusal meanwhile.
+                if self._dialect.worded(wanted) == body:
+                    self._dialect.learn_from(error.complaint)
+                if self._dialect.worded(wanted) == body:
+                    raise
+        self.habit.learn(reply.habit, trace)
+        if reply.cut_short_by:
+            raise CutShortError(reply.cut_short_by)
+        return reply
 
     async def _template_has_tools(self, trace: Trace) -> bool:
         """Builds that do not say have a fallback of their own."""
@@ -110,74 +109,60 @@ class Model:
                 return bool(properties["chat_template_caps"]["supports_tools"])
         return True
 
-    async def _post(self, trace: Trace, body: dict[str, Any], on_text: OnText | None) -> Completion:
+    async def _post(self, trace: Trace, body: dict[str, Any], reply: Completion, output: Output) -> None:
         address = f"{self._address}/chat/completions"
-        clearance = trusted(timeout_s=self._settings.timeout_s, max_chunks=MAX_CHUNKS)
-        async with gated_action(self._brake, trace, "model", clearance, method="POST", url=address):
+        clearance = trusted(timeout_s=self._settings.timeout_s, max_bytes=MAX_REPLY_BYTES)
+        async with gated_action(self._brake, trace, "model", clearance, method="POST", url=address) as action:
             try:
-                return await self._stream(body, on_text)
-            except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
-                message = " ".join(self._explain(error).split())
-                kind = (
-                    TooLongError if isinstance(error, openai.APIError) and _TOO_LONG.search(str(error)) else ModelError
-                )
-                raise kind(message.replace(self._key, "…") if self._key else message) from error
+                await self._stream(body, reply, output)
+            except (openai.APIError, httpx2.HTTPError, OSError, ValueError) as error:
+                failure = explained(error, self._settings, self._address, has_key=self._has_key, proxy=action.proxy)
+                action.note_complaint(failure.complaint)
+                raise failure from error
 
-    async def _stream(self, body: dict[str, Any], on_text: OnText | None) -> Completion:
-        reply = Completion()
+    async def _stream(self, body: dict[str, Any], reply: Completion, output: Output) -> None:
         timeout_s = self._settings.timeout_s
-        chunks = 0
-        is_whole = False
+        content = well_formed(json.dumps(body, ensure_ascii=False, default=lambda opaque: opaque.value)).encode()
+        relay = _Relay(reply, output)
+        has_begun = False
+        finish_reason = None
         with self._brake.timeout(timeout_s) as countdown:
             # chat.completions.create() walks every message on the event loop, and its types take long to import.
             stream = await self._client.post(
-                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                "/chat/completions", content=content, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with stream:
-                if self._has_native_tools is None and stream.response.headers.get("server") == "llama.cpp":
+                if self._dialect.has_native_tools is None and stream.response.headers.get("server") == "llama.cpp":
                     raise _UncheckedLlamaError("Begun again, once the server has said whether its template has tools.")
                 async for chunk in stream:
                     countdown.restart(timeout_s)
-                    if (chunks := chunks + 1) > MAX_CHUNKS:
-                        raise ValueError(f"its reply ran past {MAX_CHUNKS} pieces")
+                    has_begun = True
                     for choice in (_Chunk.model_validate(chunk).choices or ())[:1]:
-                        is_whole = is_whole or bool(choice.finish_reason)
-                        if choice.delta and (text := reply.add(choice.delta)) and on_text:
-                            on_text(text)
-        if not is_whole:
-            raise ValueError("its reply broke off" if chunks else "it sent no event stream")
-        return reply
-
-    def _explain(self, error: Exception) -> str:
-        server = f"The model server at {self._address}"
-        match error:
-            case TimeoutError():
-                return (
-                    f"{server} was silent for {self._settings.timeout_s:g} s. Raise llm.timeout_s if it is just slow."
-                )
-            case openai.AuthenticationError() | openai.PermissionDeniedError():
-                variable = self._settings.api_key_env or "a variable named by llm.api_key_env"
-                refused = "the key" if self._key else "a request without a key"
-                return f"{server} refused {refused}. Put a valid key in {variable}."
-            case openai.APIStatusError():
-                detail = json.dumps(error.body, ensure_ascii=False)[:300]
-                return f"{server} answered HTTP {error.status_code}: {detail}. {_remedy(detail)}"
-            case openai.APIConnectionError():
-                proxy = " It is called through your proxy; NO_PROXY can exempt it." if self._is_proxied else ""
-                return f"{server} cannot be reached ({error.__cause__}). Start it, or check llm.base_url.{proxy}"
-        return f"{server} failed: {str(error)[:300]}. Check its log, and that llm.base_url ends in /v1."
+                        finish_reason = finish_reason or choice.finish_reason
+                        reply.add(choice.delta or Delta())
+                        relay.catch_up()
+        if not finish_reason:
+            raise BrokenReplyError("its reply broke off" if has_begun else "it sent no event stream")
+        reply.finish(finish_reason)
+        relay.catch_up()
 
 
-def _remedy(detail: str) -> str:
-    if "--jinja" in detail:
-        return "Start llama-server with --jinja."
-    if "enable-auto-tool-choice" in detail:
-        return "Start vLLM with --enable-auto-tool-choice and a --tool-call-parser."
-    return (
-        "Give the server more context than llm.context_tokens."
-        if _TOO_LONG.search(detail)
-        else "Check llm.base_url and llm.model."
-    )
+class _Relay:
+    """Keeps an output in step with a reply's text."""
+
+    def __init__(self, reply: Completion, output: Output) -> None:
+        self._reply = reply
+        self._output = output
+        self._written = ""
+
+    def catch_up(self) -> None:
+        text = self._reply.text
+        if not text.startswith(self._written):
+            self._output.retract()
+            self._written = ""
+        if new := text[len(self._written) :]:
+            self._output.write(new)
+        self._written = text
 
 
 def _api_key(settings: Llm, host: str) -> str:

@@ -5,7 +5,8 @@ from datetime import date
 
 from voiced.agent.history import Exchange, History
 from voiced.agent.loop import ToolLoop
-from voiced.agent.model import Model, ModelError
+from voiced.agent.model import Model
+from voiced.agent.model_errors import CutShortError, ModelError
 from voiced.agent.rounds import AgentRuntime
 from voiced.agent.turn import Turn, TurnError
 from voiced.agent.wording import missing
@@ -46,6 +47,8 @@ class ModelAgent:
                 turn.advice.append(self._config.locale.lines.no_reranker[lack])
             await turn.output.finish()
             exchange.end(turn.output.answer, whole=True, reasoning_content=last.reasoning_content)
+        except CutShortError as error:
+            raise TurnError(str(error), self._config.locale.lines.answer_cut_short) from error
         except ModelError as error:
             raise TurnError(str(error), self._config.locale.lines.model_failed) from error
         finally:

@@ -2,7 +2,8 @@
 
 import json
 
-from voiced.agent.model import Model, ModelError
+from voiced.agent.model import Model
+from voiced.agent.model_errors import ModelError
 from voiced.agent.turn import current_turn
 from voiced.errors import BoundaryError, RefusedError
 from voiced.gateway.approvals import Card

@@ -63,7 +63,7 @@ class Rounds:
         self._deferred = []
         self._turn.permits.consent.ask_deferred_again()
         self._rounds_left = max(self._rounds_left, 0) + (1 if calls else 0)
-        return [Call(f"{call.id}_again", call.name, call.arguments) for call in calls]
+        return [Call(f"{call.id}_again", call.name, call.arguments, server_fields=call.server_fields) for call in calls]
 
     async def run(self, calls: Sequence[Call]) -> None:
         turn = self._turn

@@ -40,6 +40,10 @@ class Output:
         """A round of tool calls begins, so what was written before it was not the answer."""
         self.answer = ""
 
+    def retract(self) -> None:
+        """What was written has turned out to be a model's reasoning."""
+        self.answer = ""
+
     def fail(self, apology: str) -> None:
         self.write(apology)
 

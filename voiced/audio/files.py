@@ -1,6 +1,7 @@
 """Sound files, and stand-ins for the microphone and the speaker that keep real time."""
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from voiced.audio.samples import FRAME_S, RATE_HZ, Samples, open_wav, silence, t
 from voiced.errors import VoicedError
 
 MAX_FILE_S = 4 * 3600
+# The tag that ends one file may come before the one that begins the next. The size has seven bits to a byte.
+_ID3_HEADER = re.compile(rb"(?:TAG.{125})?ID3...(?P<size>[\0-\x7f]{4})", re.DOTALL)
 
 
 def read_audio(path: Path) -> Samples:
@@ -38,17 +41,36 @@ def decode(file: BinaryIO) -> Samples:
         if not container.streams.audio:
             raise ValueError("it has no sound track")
         channels = min(container.streams.audio[0].codec_context.layout.nb_channels, 2) or 1
-        resampler = av.AudioResampler("s16", "stereo" if channels == 2 else "mono", RATE_HZ)
-        for frame in itertools.chain(container.decode(audio=0), [None]):
-            for piece in resampler.resample(frame):
-                block = np.asarray(piece.to_ndarray().reshape(-1, channels) / 32768, np.float32)
-                pieces.append(downmix.mix(block))
-                length += piece.samples
+        for piece in _resampled(_frames(container), "stereo" if channels == 2 else "mono"):
+            block = np.asarray(piece.to_ndarray().reshape(-1, channels) / 32768, np.float32)
+            pieces.append(downmix.mix(block))
+            length += piece.samples
             if length > RATE_HZ * MAX_FILE_S:
                 raise ValueError(f"it is longer than {MAX_FILE_S // 3600} hours")
     if not length:
         raise ValueError("it holds no sound")
     return np.concatenate(pieces)
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    """Where MP3 files were joined, their tags stand between the frames, and FFmpeg hands them on as sound."""
+    stream = container.streams.audio[0]
+    is_mp3 = stream.codec_context.name.startswith("mp3")
+    tag_bytes_left = 0
+    for packet in container.demux(stream):
+        if is_mp3 and tag_bytes_left <= 0 and (tag := _ID3_HEADER.match(bytes(packet))):
+            tag_bytes_left = tag.end() + sum(digit << 7 * place for place, digit in enumerate(reversed(tag["size"])))
+        if tag_bytes_left <= 0:
+            yield from packet.decode()
+        tag_bytes_left -= packet.size
+
+
+def _resampled(frames: Iterator[av.AudioFrame], layout: str) -> Iterator[av.AudioFrame]:
+    """Files that were joined may differ in rate and channels, and a resampler takes one kind only."""
+    for _, alike in itertools.groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)):
+        resampler = av.AudioResampler("s16", layout, RATE_HZ)
+        for frame in itertools.chain(alike, [None]):
+            yield from resampler.resample(frame)
 
 
 async def every_frame(tick: Callable[[], object]) -> None:

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -41,14 +41,12 @@ class AuditLog:
     def __init__(
         self,
         folder: Path,
-        keep_days: int | None,
         secret_values: Iterable[str],
         on_written: Callable[[Event], None] | None = None,
     ) -> None:
         """`on_written` is called on the writing thread, and must not block."""
         self._on_written = on_written
         self._folder = folder
-        self._keep_days = keep_days
         self._redact = Redactor(secret_values)
         self._pending: queue.SimpleQueue[tuple[Event, Future[None] | None] | None] = queue.SimpleQueue()
         self._run_id = secrets.token_hex(6)
@@ -112,11 +110,11 @@ class AuditLog:
         if (day := events[-1]["at"][:10]) != self._day:
             self._day = day
             self._part = 0
-            self._drop_old_files()
         while True:
-            path = self._folder / f"{day}.{self._part:03}.jsonl"
+            path = file_of(self._folder, day, self._part)
             with open(path, "ab+", opener=owner_only) as file:
                 if (size := file.tell()) < MAX_FILE_BYTES:
+                    self._note_as_latest(path)
                     # A power cut can leave half a line, which must not swallow the next.
                     is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
                     lines = "\n" if is_torn else ""
@@ -126,18 +124,37 @@ class AuditLog:
                     return
             self._part += 1
 
-    def _drop_old_files(self) -> None:
-        if self._keep_days:
-            first_kept = str(date.today() - timedelta(self._keep_days))
-            for path in self._folder.glob("????-??-??.*.jsonl"):
-                if path.name < first_kept:
-                    path.unlink(missing_ok=True)
+    def _note_as_latest(self, path: Path) -> None:
+        if _latest_name(self._folder) != path.name:
+            with open(_latest_note(self._folder), "w", encoding="ascii", opener=owner_only) as note:
+                note.write(path.name)
 
     def _explain(self, error: OSError) -> str:
         return (
             f"Cannot write the audit log in {self._folder}: {error.strerror}. Nothing is sent without it."
             " Free some space, or set XDG_STATE_HOME to a writable folder."
         )
+
+
+def file_of(folder: Path, day: str, part: int) -> Path:
+    return folder / f"{day}.{part:03}.jsonl"
+
+
+def files_in_order(folder: Path) -> list[Path]:
+    """The one written last comes last. Any with a later date is left from a clock that was ahead, and comes first."""
+    latest = _latest_name(folder)
+    return sorted(folder.glob("*.jsonl"), key=lambda path: (path.name <= latest, path.name))
+
+
+def _latest_name(folder: Path) -> str:
+    try:
+        return _latest_note(folder).read_text("ascii", "replace")
+    except FileNotFoundError:
+        return ""
+
+
+def _latest_note(folder: Path) -> Path:
+    return folder.with_suffix(".latest")
 
 
 def is_running(folder: Path, run_id: str) -> bool:

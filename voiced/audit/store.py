@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from voiced.audit.database import USUAL_LOCK_WAIT_S, Database, open_database
@@ -27,6 +28,7 @@ CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
 _COPIES = {
     "input": "INSERT OR REPLACE INTO tasks VALUES (:trace_id, :run_id, :at, :text, 'running', NULL, NULL)",
     "end": "UPDATE tasks SET status = :status, ended_at = :at, answer = :text WHERE trace_id = :trace_id",
+    "habit": "INSERT OR REPLACE INTO settings VALUES (:model, :thinks_first)",
     "stop": "INSERT INTO stops VALUES (:trace_id, :at, :source, :phrase, :after_onset_ms)",
     "result": """INSERT INTO requests
         SELECT substr(:at, 1, 10), :host, :sent, :held, :status = 'cancelled' AND NOT :sent
@@ -49,14 +51,14 @@ class Store:
         if statement := _COPIES.get(event["event"]):
             self._run(statement, event)
 
-    def tidy(self, audit_folder: Path, keep_days: int | None) -> None:
+    def tidy(self, audit_folder: Path, first_kept: date | None) -> None:
         """Closes the tasks of processes that were killed, and forgets what the log has forgotten."""
         for (run_id,) in self._run("SELECT DISTINCT run_id FROM tasks WHERE status = 'running'"):
             if not is_running(audit_folder, run_id):
                 self._run("UPDATE tasks SET status = 'interrupted' WHERE status = 'running' AND run_id = ?", [run_id])
-        if keep_days:
+        if first_kept:
             for table, column in (("tasks", "began_at"), ("stops", "at"), ("approvals", "at"), ("requests", "day")):
-                self._run(f"DELETE FROM {table} WHERE {column} < date('now', ?)", [f"-{keep_days} days"])
+                self._run(f"DELETE FROM {table} WHERE {column} < ?", [str(first_kept)])
 
     def remembered(self) -> list[tuple[str, str]]:
         return self._run("SELECT host, method FROM remembered ORDER BY host")

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote
 
-from voiced.audit.log import FORMAT_VERSION, Event, is_running
+from voiced.audit.log import FORMAT_VERSION, Event, files_in_order, is_running
 from voiced.errors import VoicedError
 
 UNKNOWN = "outcome unknown"
@@ -21,13 +21,13 @@ _OUTINGS = ("search", "robots", "page", "write", "tool")
 
 def read_task(folder: Path, trace_id: str) -> list[Event]:
     """The events of the latest task whose id begins with `trace_id`."""
-    paths = sorted(folder.glob("*.jsonl"))
+    paths = files_in_order(folder)
     for index in reversed(range(len(paths))):
         mentions = _backwards(paths[index], f'"trace_id": "{trace_id}' if trace_id else '"event": "input"')
         if first := next((event for event in mentions if event.get("event") == "input"), None):
             events: list[Event] = []
-            # A task may go on in later files.
-            for path in paths[index:]:
+            # A task may go on in later files, or under an earlier date if the clock was set back meanwhile.
+            for path in paths[index:] + paths[:index]:
                 events += reversed(list(_backwards(path, f'"trace_id": "{first["trace_id"]}"')))
                 if events[-1]["event"] == "end":
                     return events
@@ -38,7 +38,7 @@ def read_task(folder: Path, trace_id: str) -> list[Event]:
 
 def latest_requests(folder: Path) -> list[Event]:
     """The requests that really left in the latest task that sent any, those to the model aside."""
-    for path in sorted(folder.glob("*.jsonl"), reverse=True):
+    for path in reversed(files_in_order(folder)):
         for sent in _backwards(path, '"event": "sent"'):
             if sent["kind"] in _OUTINGS:
                 events = read_task(folder, sent["trace_id"])
@@ -50,12 +50,12 @@ def latest_requests(folder: Path) -> list[Event]:
 
 def follow(folder: Path) -> Iterator[Event]:
     """The events written from this call on, whichever process writes them."""
-    read_to = {path: path.stat().st_size for path in sorted(folder.glob("*.jsonl"))[-2:]}
+    read_to = {path: path.stat().st_size for path in files_in_order(folder)}
 
     def new_events() -> Iterator[Event]:
         while True:
             # Just after a new file begins, the one before it may still have unread lines.
-            for path in sorted(folder.glob("*.jsonl"))[-2:]:
+            for path in files_in_order(folder)[-2:]:
                 with path.open("rb") as file:
                     file.seek(read_to.setdefault(path, 0))
                     for line in itertools.takewhile(lambda line: line.endswith(b"\n"), file):
@@ -109,7 +109,7 @@ def timeline(events: Iterable[Event]) -> Iterator[tuple[float, str, str]]:
             detail = f"{event['tool']} {arguments}" if "tool" in event else f"{event['method']} {unquote(event['url'])}"
             labels[action_id] = event["tool"] if "tool" in event else detail.partition("?")[0]
         elif name == "result":
-            outcome = [event["status"], event.get("http_status"), event.get("error")]
+            outcome = [event["status"], event.get("http_status"), event.get("error"), event.get("complaint")]
             outcome += [f"{event['duration_ms']} ms"] if "duration_ms" in event else []
             outcome += ["cut off" if event["sent"] else "never sent"] if event["status"] == "cancelled" else []
             detail = f"{labels.get(action_id, '')}: {', '.join(str(part) for part in outcome if part)}"
@@ -117,6 +117,7 @@ def timeline(events: Iterable[Event]) -> Iterator[tuple[float, str, str]]:
             detail = f"{labels.get(action_id, '')}: {event['level']}, approval: {event['approval']}"
         elif name in ("sent", "state"):
             detail = labels.get(action_id, "") + (f": {event['state']}" if name == "state" else "")
+            detail += f" through the proxy {event['proxy']}" if "proxy" in event else ""
         else:
             detail = " · ".join(str(event[key]) for key in _SHOWN if event.get(key))
         yield datetime.fromisoformat(event["at"]).timestamp(), name, detail

@@ -9,6 +9,7 @@ import typer
 
 from voiced import environment
 from voiced.cli.options import AllowOption, AsJson, ConfigFile, LanguageOption
+from voiced.cli.printing import PlainFormatter
 from voiced.cli.setup import commands as setup
 
 app = typer.Typer(
@@ -244,7 +245,9 @@ app.add_typer(setup.app)
 
 
 def run_command() -> None:
-    logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
+    handler = logging.StreamHandler()
+    handler.setFormatter(PlainFormatter("voiced: %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
     environment.load()
     app(prog_name="voiced")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from voiced.characters import UNPRINTABLE
 from voiced.control.wire import follower_paths, socket_path
 from voiced.errors import NoDaemonError, VoicedError
 
@@ -65,7 +66,7 @@ def call(
                 if "result" in message:
                     return dict(message["result"])
                 if "progress" in message:
-                    print(message["progress"], file=sys.stderr, flush=True)
+                    print(UNPRINTABLE.sub(" ", message["progress"]), file=sys.stderr, flush=True)
                     continue
                 card = message["confirm"]
                 # The card may be answered another way first.

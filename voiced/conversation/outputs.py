@@ -46,7 +46,12 @@ class SpokenOutput(Output):
         super().looking()
         self._on_answering(False)
 
+    def retract(self) -> None:
+        self._chars_before_answer += len(self.answer) - self.speech.drop_unsaid()
+        super().retract()
+
     def fail(self, apology: str) -> None:
+        self.speech.flush()
         self._voice.chime("error", self._token)
         super().fail(apology)
 

@@ -58,6 +58,7 @@ class Core:
         self.transport = GatedTransport(proxies, resolve)
         self._group = group
         self._proxies = proxies
+        self._resolve = resolve
         self._is_listening = False
 
     @property
@@ -66,7 +67,7 @@ class Core:
 
     @functools.cached_property
     def transport2(self) -> GatedTransport2:
-        return GatedTransport2(self._proxies)
+        return GatedTransport2(self._proxies, self._resolve)
 
     def stop(self, stop: Stop | None = None) -> None:
         """Ends all work begun so far."""

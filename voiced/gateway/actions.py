@@ -15,6 +15,8 @@ from voiced.brake import Brake
 from voiced.errors import DeferredError, RefusedError
 
 MAX_S3_HOLD_S = 15
+SEE_THE_LOG = "`voiced log` shows what it said."
+_COMPLAINT_CHARS = 500
 
 _current: ContextVar["Action | None"] = ContextVar("action", default=None)
 
@@ -36,6 +38,7 @@ class Action:
     approval: str = "none"
     limits: dict[str, object] = field(default_factory=dict)
     may_be_private: bool = True  # whether its host may have an address on the user's own network
+    proxy: str | None = None  # the one that it goes through
     is_cancellation: bool = False  # a protocol's own, which is all that may leave after a stop
     sent: bool = False  # for a tool call, also if one of its requests was
     has_left: bool = False  # it went out itself
@@ -87,11 +90,15 @@ class Action:
         self.has_left = True
         self.sent = True
         self.trace.departures[self.kind] += 1
-        self.record("sent", kind=self.kind)
+        self.record("sent", kind=self.kind, **({"proxy": self.proxy} if self.proxy else {}))
         if self.call and self.kind != "model":
             self.call.sent = True
         for watcher in self._departure_watchers:
             watcher()
+
+    def note_complaint(self, words: str) -> None:
+        """A server's error may quote the user. So it goes into the audit log alone, and into no error message."""
+        self.outcome["complaint"] = words[:_COMPLAINT_CHARS]
 
     def leave_context(self) -> None:
         """What the calling code starts from here on is no part of this action."""

@@ -16,6 +16,7 @@ WRITTEN_ADDRESS = re.compile(r"""https?://[!-~]+(?<![.,;:!?'")>])""")
 
 # Proxies that answer DNS themselves (Clash, sing-box) hand these out for public names.
 _FAKE = [ipaddress.ip_network(network) for network in ("198.18.0.0/15", "fc00::/18", "fdfe:dcba:9876::/64")]
+_LOCAL_DOMAINS = ("local", "lan", "localhost", "localdomain", "home", "internal", "arpa")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -37,7 +38,7 @@ def is_local(host: str) -> bool:
     except ValueError:
         # No public name ends in a number, but resolvers read 127.1 and 0x7f.0x1 as addresses.
         last = host.rpartition(".")[2]
-        return "." not in host or last[:1].isdigit() or last in ("local", "lan", "localhost", "internal", "arpa")
+        return "." not in host or last[:1].isdigit() or last in _LOCAL_DOMAINS
 
 
 def host_of(url: httpx.URL) -> str:

@@ -4,7 +4,6 @@ It sends through a bare transport, so no cookies, stored credentials or hidden r
 """
 
 import functools
-import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -24,6 +23,7 @@ from voiced.gateway.approver import Approver
 from voiced.gateway.grant import USUAL_REQUEST_S
 from voiced.gateway.pace import AT_ONCE, Pace
 from voiced.gateway.permits import Permits
+from voiced.gateway.proxy import shown
 from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
 from voiced.gateway.rules import Boundary, Rules, listed_site
 from voiced.gateway.transport import GatedTransport
@@ -205,11 +205,11 @@ class Exit:
                 action.outcome["http_status"] = response.status_code
                 if response.status_code in _WORTH_A_RETRY:
                     self._pace(host).back_off(response.headers.get("retry-after", ""))
-                body, is_whole = await read_body(response, limit)
+                body, is_whole = await read_body(hop.request, response, limit)
         except TimeoutError:
             raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
-        except (httpx.HTTPError, OSError, zlib.error) as error:
-            route = " through the proxy" if self._transport.proxy_for(url) else ""
+        except (httpx.HTTPError, OSError) as error:
+            route = " through the proxy" if action.proxy else ""
             cause = str(error) or type(error).__name__
             raise _BrokenConnectionError(f"Cannot fetch from {host}{route}: {cause}.") from error
         action.outcome["bytes"] = len(body)
@@ -244,7 +244,7 @@ class Exit:
             tool=caller.tool,
             boundary=caller.boundary,
             source_type=None if hop.service else site.source_type,
-            proxy=proxy and str(httpx.URL(proxy).copy_with(userinfo=b"")),
+            proxy=proxy and shown(proxy),
             depth=caller.depth,
             redirects=hop.redirects,
             robots=self._robots.verdict(url) if hop.kind == "page" else None,

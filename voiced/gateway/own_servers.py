@@ -1,6 +1,5 @@
 """Requests to the user's own speech servers. Like the model, they are S1: logged and gated, but not asked about."""
 
-import zlib
 from typing import Any
 
 import httpx
@@ -9,7 +8,7 @@ from voiced.audit.trace import Trace
 from voiced.brake import Brake
 from voiced.config import read_key
 from voiced.errors import FetchError
-from voiced.gateway.actions import gated_action, trusted
+from voiced.gateway.actions import SEE_THE_LOG, gated_action, trusted
 from voiced.gateway.replies import MAX_BODY_BYTES, read_body
 from voiced.gateway.transport import GatedTransport
 
@@ -30,15 +29,15 @@ class OwnServer:
         async with gated_action(self._brake, trace, self._kind, clearance, method="POST", url=self._url) as action:
             try:
                 with self._brake.timeout(TIMEOUT_S):
-                    response = await self._transport.handle_async_request(
-                        httpx.Request("POST", self._url, headers=self._headers, **content)
-                    )
-                    body, is_whole = await read_body(response, MAX_BODY_BYTES)
-            except (httpx.HTTPError, OSError, zlib.error) as error:
+                    request = httpx.Request("POST", self._url, headers=self._headers, **content)
+                    response = await self._transport.handle_async_request(request)
+                    body, is_whole = await read_body(request, response, MAX_BODY_BYTES)
+            except (httpx.HTTPError, OSError) as error:
                 raise FetchError(
                     f"The {self._kind} server did not answer ({str(error) or type(error).__name__})."
                 ) from error
             action.outcome["http_status"] = response.status_code
             if response.status_code != 200 or not is_whole:
-                raise FetchError(f"The {self._kind} server answered HTTP {response.status_code}: {body[:150]!r}.")
+                action.note_complaint(body.decode(errors="replace"))
+                raise FetchError(f"The {self._kind} server answered HTTP {response.status_code}. {SEE_THE_LOG}")
             return body

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from voiced.errors import VoicedError
+from voiced.gateway.addresses import is_local
 
 
 class Proxies:
@@ -21,9 +22,15 @@ class Proxies:
         return cls(getproxies())
 
     def choose(self, scheme: str, host: str, port: int) -> str | None:
-        if any(_covers(entry, host, port) for entry in self._bypass):
+        if is_local(host) or any(_covers(entry, host, port) for entry in self._bypass):
             return None
         return self._proxies.get(scheme) or self._proxies.get("all")
+
+
+def shown(proxy: str) -> str:
+    """Without its password."""
+    parts = urlsplit(proxy)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
 def _usable(name: str, address: str) -> str:

@@ -6,6 +6,7 @@ So the gate sits in the network backend of httpcore's connection pool, which htt
 
 import functools
 import importlib
+import ipaddress
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
@@ -16,10 +17,11 @@ import httpx2
 
 from voiced.errors import BoundaryError
 from voiced.gateway.actions import current_action
-from voiced.gateway.addresses import Resolver, is_public, system_resolver
-from voiced.gateway.proxy import Proxies
+from voiced.gateway.addresses import Resolver, host_of, is_public, system_resolver
+from voiced.gateway.proxy import Proxies, shown
 
 NEXT_ADDRESS_S = 3
+_LOOKUP_S = 3
 _MAX_CONNECTIONS = 100
 _MAX_IDLE_CONNECTIONS = 20
 _KEEP_ALIVE_S = 5
@@ -80,6 +82,12 @@ class _GatedBackend:
         return addresses
 
 
+def _is_own(address: str, scheme: str) -> bool:
+    """Resolvers block a public service by giving it the null or the loopback address, and then it needs the proxy."""
+    parsed = ipaddress.ip_address(address)
+    return not (is_public(address) or parsed.is_unspecified or (parsed.is_loopback and scheme == "https"))
+
+
 @functools.cache
 def _tls_context(only_p256: bool) -> ssl.SSLContext:
     context = ssl.create_default_context()
@@ -126,14 +134,24 @@ class _Gated:
         self._resolve = resolve
         self._pools: dict[tuple[str | None, bool], Any] = {}
         self._needs_p256: set[str] = set()
+        self._is_own_by_host: dict[str, bool] = {}
         # The first pool reads certificates, which no request should spend the event loop on.
         self._pool(None, only_p256=False)
 
     def proxy_for(self, url: Any) -> str | None:
-        return self._proxies.choose(url.scheme, url.host, url.port or (443 if url.scheme == "https" else 80))
+        if self._is_own_by_host.get(host_of(url)):
+            return None
+        return self._proxies.choose(
+            url.scheme, url.host.rstrip("."), url.port or (443 if url.scheme == "https" else 80)
+        )
 
     async def handle_async_request(self, request: Any) -> Any:
-        pool = self._pool(self.proxy_for(request.url), only_p256=request.url.host in self._needs_p256)
+        action = current_action()
+        if action.may_be_private and self.proxy_for(request.url):
+            await self._find_out_whether_own(request.url)
+        proxy = self.proxy_for(request.url)
+        action.proxy = proxy and shown(proxy)
+        pool = self._pool(proxy, only_p256=request.url.host in self._needs_p256)
         outgoing = self._httpcore.Request(
             request.method,
             self._url(request.url),
@@ -157,6 +175,17 @@ class _Gated:
     async def aclose(self) -> None:
         for pool in self._pools.values():
             await pool.aclose()
+
+    async def _find_out_whether_own(self, url: Any) -> None:
+        """A server of the user's may have a public name and a private address. An unknown name is left to the proxy."""
+        host = host_of(url)
+        if host in self._is_own_by_host:
+            return
+        action = current_action()
+        await action.gate()
+        with suppress(OSError), action.brake.timeout(_LOOKUP_S):
+            addresses = await self._resolve(host)
+            self._is_own_by_host[host] = any(_is_own(address, url.scheme) for address in addresses)
 
     def _pool(self, proxy: str | None, *, only_p256: bool) -> Any:
         if (proxy, only_p256) not in self._pools:

@@ -63,7 +63,9 @@ class SecondLook:
         }
         if hinted.odds > careful.odds:
             # How much worse the prompt's words fit the sound than those that Whisper chose by itself.
-            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(encoded, "", _words_of(text))
+            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(
+                encoded, "", _words_of(text)
+            )
             signals["hinted_fit"] = min(max(loss, _LEAST_LOG_PROB), 0)
         return Findings(text, careful.place or first.place or hinted.place, signals, self._highest(text))
 

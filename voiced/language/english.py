@@ -88,6 +88,7 @@ ENGLISH = Language(
         too_many_requests="Too many questions are waiting. Please ask again later.",
         failed="Sorry, something went wrong.",
         model_failed="Sorry, the model server did not answer properly.",
+        answer_cut_short=" Sorry, the model's answer was cut short.",
         needs_model="I cannot do that yet. I do lookups, tables, the weather and reminders.",
         add_model="That kind of request needs a language model. Run voiced init to connect one.",
         small_talk="I am here. Ask me if you want something looked up.",

@@ -90,6 +90,7 @@ MANDARIN = Language(
         too_many_requests="排队的问题太多了，请稍后再问。",
         failed="抱歉，这次出错了。",
         model_failed="抱歉，模型服务没有正常回答。",
+        answer_cut_short="抱歉，模型的回答被截断了，没有说完。",
         needs_model="这个我还不会。我会查政策和办事指南、整理表格、报天气和设提醒。",
         add_model="这类请求需要大模型。运行 voiced init 可以接入一个。",
         small_talk="我在。有要查的事就问我。",

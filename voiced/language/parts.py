@@ -82,6 +82,7 @@ class Lines:
     too_many_requests: str
     failed: str
     model_failed: str
+    answer_cut_short: str
     needs_model: str
     add_model: str
     small_talk: str

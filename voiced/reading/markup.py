@@ -23,6 +23,8 @@ _UNSEEN = "script style noscript noframes template svg select textarea button ti
 _EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_ICON_FONT = re.compile(r"icon|\bfa[bsr]?\b|awesome|(?:wing|web)dings|symbol", re.IGNORECASE)
+_PRIVATE_USE = re.compile(r"\s*[\ue000-\uf8ff]\s*")
 _LONGEST_WIDGET = 200
 
 
@@ -46,6 +48,8 @@ def keep_visible(root: Element) -> None:
     for frame in root.iter("iframe"):
         frame.text = None
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
+    for element in filter(_is_icon, root.iter()):
+        element.text = None
     # Longer hidden parts are tabs and later pages of the text, and hidden links are menus and later rows of a list.
     for element in root.iterfind(".//*[@style]"):
         if is_hidden(element) and len(text_of(element)) < _LONGEST_WIDGET:
@@ -54,6 +58,13 @@ def keep_visible(root: Element) -> None:
             if not is_row_detail and all(href.startswith(("#", "javascript")) for href in hrefs):
                 element.tag = "template"
     etree.strip_elements(root, "template", with_tail=False)
+
+
+def _is_icon(element: Element) -> bool:
+    """A private-use character in any other font may be part of a name."""
+    if not _PRIVATE_USE.fullmatch(element.text or ""):
+        return False
+    return element.tag == "i" or any(_ICON_FONT.search(element.get(name, "")) for name in ("class", "style", "face"))
 
 
 def is_hidden(element: Element) -> bool:

@@ -1,19 +1,17 @@
 """Checks a ZIP archive before a library unpacks it, and says which Office format it holds."""
 
 import io
-import re
 import zipfile
 import zlib
 from typing import Literal
 
 from voiced.errors import VoicedError
 from voiced.reading import limits
-
-# Only cells with a value: those that are merely formatted close themselves.
-_CELL = re.compile(rb"""<(?:\w{1,9}:)?c\s[^<>]{0,80}?(?<!\w)r=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,200}>""")
+from voiced.reading.gaps import without_gaps
 
 
-def office_format(body: bytes) -> Literal["docx", "xlsx"]:
+def checked_package(body: bytes) -> tuple[Literal["docx", "xlsx"], bytes]:
+    """The format, and the archive to give to its library."""
     try:
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             members = archive.infolist()
@@ -25,6 +23,7 @@ def office_format(body: bytes) -> Literal["docx", "xlsx"]:
                 raise VoicedError("The file is encrypted; it needs a password.")
             limits.refuse_above(limits.UNPACKED_BYTES, sum(member.file_size for member in members), "bytes unpacked")
             tags = 0
+            new_sheets = {}
             for member in members:
                 # Reading up to the declared size fails the checksum of a member that understates it.
                 with archive.open(member) as file:
@@ -32,19 +31,15 @@ def office_format(body: bytes) -> Literal["docx", "xlsx"]:
                 if is_word and member.filename.endswith(".xml"):
                     tags += content.count(b"<") - content.count(b"</")
                     limits.refuse_above(limits.WORD_TAGS, tags, "tags")
-                elif member.filename.startswith("xl/worksheets/"):
-                    limits.refuse_above(limits.CELLS, _area(content), "table cells")
+                elif member.filename.startswith("xl/worksheets/") and (sheet := without_gaps(content)):
+                    new_sheets[member.filename] = sheet
+            return "docx" if is_word else "xlsx", _repacked(archive, new_sheets) if new_sheets else body
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError) as error:
         raise VoicedError("The file is damaged or incomplete.") from error
-    return "docx" if is_word else "xlsx"
 
 
-def _area(sheet: bytes) -> int:
-    """The library allocates the whole rectangle around a sheet's values, however few they are."""
-    rows = set()
-    letters = set()
-    for cell in _CELL.finditer(sheet):
-        letters.add(cell[1])
-        rows.add(int(cell[2]))
-    columns = [sum((letter & 31) * 26**place for place, letter in enumerate(reversed(name))) for name in letters]
-    return (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1) if rows else 0
+def _repacked(archive: zipfile.ZipFile, replacements: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            copy.writestr(name, replacements.get(name) or archive.read(name))
+    return packed.getvalue()

@@ -37,17 +37,19 @@ def read(body: bytes, content_type: str, url: str) -> Document:
 
 
 def _read_office(body: bytes) -> Document:
-    from voiced.reading.packages import office_format
+    from voiced.reading.packages import checked_package
 
     if body.startswith(_OLE):
         if _has_stream(body, "EncryptedPackage"):
             raise VoicedError("The file is encrypted; it needs a password.")
         if _has_stream(body, "WordDocument") or not (_has_stream(body, "Workbook") or _has_stream(body, "Book")):
             raise VoicedError(f"The file is in an old Office format such as DOC, or is incomplete; {_FORMATS}.")
-    elif office_format(body) == "docx":
-        from voiced.reading.word import read_word
+    else:
+        kind, body = checked_package(body)
+        if kind == "docx":
+            from voiced.reading.word import read_word
 
-        return read_word(body)
+            return read_word(body)
     from voiced.reading.sheets import read_sheets
 
     return read_sheets(body)
@@ -57,11 +59,21 @@ def _has_stream(body: bytes, name: str) -> bool:
     return f"{name}\0".encode("utf-16-le") in body
 
 
-def _read_characters(body: bytes, content_type: str, url: str) -> Document:
+def _decoded(body: bytes, content_type: str) -> str:
+    """As a browser would, but a header is not believed against the bytes.
+
+    A wrong charset makes several characters of one, or U+FFFD. Detectors that ignore what is declared would lose a
+    whole page to one cut character, which abstracts often end in.
+    """
     from w3lib.encoding import html_to_unicode
 
+    readings = (html_to_unicode(header, body)[1] for header in (content_type, None, "charset=utf-8"))
+    return min(readings, key=lambda text: len(text) + text.count("\ufffd"))
+
+
+def _read_characters(body: bytes, content_type: str, url: str) -> Document:
     limits.refuse_above(limits.MARKUP_BYTES, len(body), "bytes")
-    _, text = html_to_unicode(content_type, body)
+    text = _decoded(body, content_type)
     start = text[:_SAMPLE]
     if len(_CONTROL.findall(start)) > max(len(start) / 50, 2):
         raise VoicedError(f"The file is not text; {_FORMATS}.")

@@ -1,5 +1,6 @@
 """Reads an XLSX or XLS workbook."""
 
+import bisect
 import io
 from datetime import datetime, time
 
@@ -22,7 +23,6 @@ from voiced.reading.words import row_line, tidy
 
 def read_sheets(body: bytes) -> Document:
     grids = Grids()
-    cells = 0
     tables: list[Table] = []
     names = []
     try:
@@ -31,8 +31,6 @@ def read_sheets(body: bytes) -> Document:
                 if entry.typ != SheetTypeEnum.WorkSheet or entry.visible != SheetVisibleEnum.Visible:
                     continue
                 sheet = book.get_sheet_by_name(entry.name, load_merged_cells=True)
-                cells += sheet.height * sheet.width
-                limits.refuse_above(limits.CELLS, cells, "table cells")
                 if table := grids.filled(map(Cell, row) for row in _unmerged(sheet)):
                     tables.append(table)
                     names.append(entry.name)
@@ -48,14 +46,22 @@ def read_sheets(body: bytes) -> Document:
 
 
 def _unmerged(sheet: CalamineSheet) -> Table:
-    rows = [[_shown(value) for value in row] for row in sheet.to_python()]
-    top, left = sheet.start or (0, 0)
+    """Without its empty rows, which may be nearly all that an XLS sheet has."""
+    numbers = []
+    rows = []
+    for number, values in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if values.count("") < len(values):
+            numbers.append(number)
+            rows.append(list(map(_shown, values)))
+            limits.refuse_above(limits.CELLS, len(rows) * sheet.width, "table cells")
+    _, left = sheet.start or (0, 0)
     filled = 0
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or []:
-        covered = rows[first_row - top : last_row - top + 1] if first_row >= top else []
+        top = bisect.bisect_left(numbers, first_row)
+        covered = rows[top : bisect.bisect_right(numbers, last_row)]
         start = first_column - left
         stop = min(last_column - left + 1, sheet.width)
-        if covered and 0 <= start < stop:
+        if covered and numbers[top] == first_row and 0 <= start < stop:
             filled += len(covered) * (stop - start)
             limits.refuse_above(limits.CELLS, filled, "table cells")
             for row in covered:

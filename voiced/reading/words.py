@@ -3,7 +3,11 @@
 import re
 
 CELL_BREAK = " | "
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u2060\ufeff\ufffe\uffff\ue000-\uf8ff]")
+# Private-use characters stay: registries spell rare names with them.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]"
+    r"|^\s*[\uf020-\uf0ff](?=\s)"  # a bullet in a symbol font
+)
 _SENTENCE = re.compile(r"[。；！]|，.{6}|[a-z]{2}[.!](?: |$)")
 
 

@@ -131,6 +131,12 @@ class Speech:
         """Speaks what is written so far, though no full stop ends it."""
         self._queue(self._sentences.flush())
 
+    def drop_unsaid(self) -> int:
+        """Drops the text that is not yet on its way to the speaker, and returns its length."""
+        unsaid = "".join([*self._written, *self._sentences.flush()])
+        self._written.clear()
+        return len(unsaid)
+
     def close(self) -> None:
         self._is_closed = True
         self.flush()
@@ -149,6 +155,8 @@ class Speech:
                     await self._has_news.wait()
                     continue
                 await self._wait_until_queued(_SENTENCES_AHEAD)
+                if not self._written:
+                    continue  # it was dropped meanwhile
                 sentence = self._next_piece()
                 self._queued.append((sentence, await self._clip(sentence)))
             await self._wait_until_queued(0)

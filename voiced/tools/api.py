@@ -72,6 +72,7 @@ class Tool:
     schema: dict[str, Any] | None = None  # in place of that of `arguments`
     notes_own_start: bool = False  # it has a gate still to pass, and logs its departure there
     may_repeat: bool = False  # whether a later task may make the very same write, such as locking a door
+    briefing: Callable[[], str] | None = None  # for the system prompt; the tools of one server share it
 
     def for_model(self) -> dict[str, Any]:
         parameters = self.schema or self.arguments.model_json_schema(schema_generator=_Lean)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from voiced.characters import UNPRINTABLE
 from voiced.errors import VoicedError
 from voiced.paths import owner_only
 
@@ -23,12 +24,12 @@ _WOULD_CHANGE = re.compile(r"[(\d.][\d.,:/\-Ee+ ()年月]*|[A-Za-z]{3,9}[ \-]?\d
 def save(folder: Path, name: str, rows: Rows) -> list[Path]:
     """The first row is the header. No earlier table is overwritten."""
     width = max(map(len, rows))
-    rows = [[*row, *[""] * (width - len(row))] for row in rows]
+    rows = [[*(UNPRINTABLE.sub(" ", cell) for cell in row), *[""] * (width - len(row))] for row in rows]
     stem = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + "-" + "-".join(re.findall(r"\w+", name))[:40]
     # Without the mark at its start, Excel reads the file in the system's own code page.
     contents = {
-        folder / f"{stem}.csv": _csv(rows).encode("utf-8-sig", "replace"),
-        folder / f"{stem}.md": _markdown(rows).encode(errors="replace"),
+        folder / f"{stem}.csv": _csv(rows).encode("utf-8-sig"),
+        folder / f"{stem}.md": _markdown(rows).encode(),
     }
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -86,7 +87,7 @@ def _csv(rows: Rows) -> str:
 
 
 def _as_text(cell: str) -> str:
-    cell = " ".join(cell.replace("\0", " ").split())
+    cell = " ".join(cell.split())
     if _AMOUNT.fullmatch(cell):
         return cell
     return f"'{cell}" if _FORMULA.match(cell) else f"{cell}\t" if _WOULD_CHANGE.fullmatch(cell) else cell

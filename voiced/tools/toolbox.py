@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import anyio
@@ -44,6 +44,7 @@ class Call:
     error: VoicedError | None = None
     action: Action | None = None
     is_write: bool = False
+    server_fields: dict[str, object] = field(default_factory=dict)  # such as Gemini's signature, which it wants back
 
     @functools.cached_property
     def signature(self) -> tuple[str, str]:
@@ -110,6 +111,11 @@ class Toolbox:
             raise VoicedError(f"Two tools are named {twice[0]}. Rename yours.")
         self._tools |= {tool.name: tool for tool in tools}
         self._schemas |= {tool.name: tool.for_model() for tool in tools if self._exit.rules.allows_tool(tool.name)}
+
+    def briefings(self, permits: Permits) -> list[str]:
+        """What the model must know to use the tools that it is offered."""
+        usable = (tool for name, tool in self.offered.items() if permits.allowance.allows_tool(name))
+        return list(dict.fromkeys(text for tool in usable if tool.briefing and (text := tool.briefing())))
 
     def is_instant(self, name: str) -> bool:
         tool = self._tools.get(name)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import anyio
 
+from voiced.agent.history import Round
+from voiced.agent.reply_text import Habit
 from voiced.assistant import Assistant
 from voiced.audio.files import read_audio
 from voiced.audio.samples import to_pcm16
@@ -26,13 +28,14 @@ from voiced.language import ENGLISH
 from voiced.reading.document import Document
 from voiced.tools.search.hits import Hits
 from voiced.tools.search.searcher import ADD_A_SOURCE
-from voiced.tools.toolbox import Call
+from voiced.tools.toolbox import MAX_RESULT_CHARS, Call
 
 _SAMPLE = Path(__file__).parents[2] / "demo" / "recordings" / "stop.flac"
 _PING = {
     "type": "function",
     "function": {"name": "ping", "description": "Checks the line.", "parameters": {"type": "object", "properties": {}}},
 }
+_THINKS_FIRST = " It reasons before each answer, which is not spoken. An instruct model would answer sooner."
 _USUAL_TOPIC = {"zh": "居住证", "en": "passport"}
 
 Check = Callable[[], Awaitable[str | None]]  # says what it found, or None if it could not be tried
@@ -127,14 +130,25 @@ class _Doctor:
 
         messages = [
             {"role": "system", "content": "You test a connection."},
-            {"role": "user", "content": "Call the tool ping."},
+            {"role": "user", "content": "Call the tool ping. Then tell me what it returned, in one sentence."},
         ]
         began = anyio.current_time()
-        model = Model(self._core.brake, self._core.transport2, self._config.llm)
-        reply = await model.ask(self._permits.trace, {"tools": [_PING]}, messages)
-        if not reply.calls():
-            raise VoicedError(f"{self._config.llm.model} answered, but did not call a tool. Choose a model that can.")
-        return f"{self._config.llm.model} called a tool in {anyio.current_time() - began:.1f} s."
+        name = self._config.llm.model
+        trace = self._permits.trace
+        # It is told of no habit, so that it learns it afresh.
+        model = Model(self._core.brake, self._core.transport2, self._config.llm, {})
+        reply = await model.ask(trace, {"tools": [_PING]}, messages)
+        if not reply.calls:
+            raise VoicedError(f"{name} answered, but did not call a tool. Choose a model that can.")
+        for call in reply.calls:
+            call.result = "pong"
+            call.is_done = True
+        past = Round(reply.text, reply.calls, reply.reasoning_content)
+        messages += past.messages(is_discarded=False, max_chars=MAX_RESULT_CHARS)
+        if not (await model.ask(trace, {"tools": [_PING]}, messages)).text:
+            raise VoicedError(f"{name} called a tool, but gave no answer from its result. Choose another model.")
+        found = f"{name} called a tool and answered from its result in {anyio.current_time() - began:.1f} s."
+        return found + (_THINKS_FIRST if model.habit.expected is Habit.THINKS_FIRST else "")
 
     async def _search(self) -> str:
         topic = _USUAL_TOPIC[self._config.language]

@@ -36,8 +36,10 @@ def unit_text(config_file: Path | None) -> str:
     folders = "".join(
         f"\nEnvironment={_quoted(f'{name}={os.environ[name]}')}" for name in _FOLDERS if os.environ.get(name)
     )
+    programs = dict.fromkeys(filter(os.path.isabs, [*os.get_exec_path(), str(Path.home() / ".local" / "bin")]))
     values = {
         "ExecStart": " ".join([_quoted(command[0]), *(_quoted(word).replace("$", "$$") for word in command[1:])]),
+        "Environment": _quoted(f"PATH={os.pathsep.join(programs)}"),
         "EnvironmentFile": f"-{str(paths.environment_file()).replace('%', '%%')}{folders}",
     }
     return re.sub(rf"(?m)^({'|'.join(values)})=.*", lambda line: f"{line[1]}={values[line[1]]}", paths.template(UNIT))

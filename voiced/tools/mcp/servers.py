@@ -12,6 +12,7 @@ import anyio
 import httpx2
 import mcp
 from anyio.abc import TaskGroup
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp.types import TextContent
@@ -22,6 +23,7 @@ from voiced.brake import Token
 from voiced.config import McpServer, read_key
 from voiced.errors import VoicedError, first_cause
 from voiced.gateway.actions import current_action
+from voiced.gateway.replies import MAX_BODY_BYTES, LimitedTransport
 from voiced.gateway.rules import Boundary
 from voiced.tools.api import Context, Tool
 from voiced.tools.keeper import kept
@@ -30,6 +32,8 @@ from voiced.tools.toolbox import Toolbox
 
 MAX_TOOLS = 200
 CONNECT_S = 30
+BRIEFING_FRESH_S = 3600
+_BRIEFING_CHARS = 200_000
 _START_WAIT_S = 10
 _FIRST_RETRY_S = 1
 _LAST_RETRY_S = 300
@@ -37,6 +41,8 @@ _DESCRIPTION_CHARS = 300
 _GRACE_S = 0.5
 
 logger = logging.getLogger(__name__)
+# The SDK logs each line that it cannot parse.
+logging.getLogger("mcp").setLevel(logging.CRITICAL)
 
 
 class _AnyArguments(BaseModel):
@@ -59,6 +65,7 @@ class Connection:
         if settings.token_env and not self._token:
             raise VoicedError(f"{settings.token_env} is not set. Export the token for the MCP server {name} in it.")
         self._lost = anyio.Event()
+        self._briefing = ""
 
     async def keep(self) -> None:
         """It runs outside every task's scope: a stop must leave the connection standing to carry the cancellation."""
@@ -73,10 +80,11 @@ class Connection:
                 if wait_s == _FIRST_RETRY_S:
                     cause = first_cause(error)
                     logger.error(
-                        "The MCP server %s is not available (%s). Check mcp.%s; voiced keeps trying.",
+                        "The MCP server %s is not available (%s). Check mcp.%s%s; voiced keeps trying.",
                         self._name,
                         str(cause) or type(cause).__name__,
                         self._name,
+                        ", and run its command to see what it prints" if self._settings.command else "",
                     )
             self.was_tried.set()
             await anyio.sleep(wait_s)
@@ -87,6 +95,7 @@ class Connection:
         with anyio.fail_after(CONNECT_S) as connecting:
             async with self._client() as client:
                 listed = await _all_tools(client)
+                await self._fetch_briefing(client)
                 connecting.deadline = float("inf")
                 if unknown := self._settings.tools.keys() - {found.name for found in listed}:
                     logger.warning(
@@ -95,7 +104,27 @@ class Connection:
                 tools = [self._tool(client, found) for found in listed]
                 with self._toolbox.offering(tools):
                     self.was_tried.set()
-                    await self._lost.wait()
+                    await self._keep_briefing_fresh(client)
+
+    async def _fetch_briefing(self, client: mcp.Client) -> None:
+        """Most prompts are templates for a user to pick. Home Assistant's is the only list of its devices."""
+        names = self._settings.prompts
+        if names is None and client.server_capabilities.prompts:
+            is_home_assistant = client.server_info is not None and client.server_info.name == "home-assistant"
+            offered = (await client.list_prompts()).prompts
+            names = [prompt.name for prompt in offered if is_home_assistant or prompt.name == "Assist"]
+        messages = [message for name in names or () for message in (await client.get_prompt(name)).messages]
+        text = "\n".join(message.content.text for message in messages if isinstance(message.content, TextContent))
+        self._briefing = text and f"About the tools {self._name}_*: {text[:_BRIEFING_CHARS]}"
+
+    async def _keep_briefing_fresh(self, client: mcp.Client) -> None:
+        """Returns once the connection is lost."""
+        while True:
+            with anyio.move_on_after(BRIEFING_FRESH_S if self._briefing else None):
+                await self._lost.wait()
+                return
+            with anyio.fail_after(CONNECT_S):
+                await self._fetch_briefing(client)
 
     @asynccontextmanager
     async def _client(self) -> AsyncIterator[mcp.Client]:
@@ -103,15 +132,20 @@ class Connection:
         if not settings.url:
             env = {name: os.environ[name] for name in settings.env if name in os.environ}
             if not shutil.which(settings.command[0]):
-                raise VoicedError(f"there is no program {settings.command[0]}")
+                raise VoicedError(f"there is no program {settings.command[0]} in PATH")
             # The SDK spares the children of a server that ends by itself, and can do nothing once voiced is gone.
             program, *arguments = kept(settings.command, grace_s=_GRACE_S)
-            async with mcp.Client(mcp.StdioServerParameters(command=program, args=arguments, env=env)) as client:
-                yield client
+            server = mcp.StdioServerParameters(command=program, args=arguments, env=env)
+            # What a server prints may quote the calls that it got, and would end up in the journal.
+            with open(os.devnull, "w") as nowhere:  # noqa: ASYNC230
+                async with mcp.Client(stdio_client(server, errlog=nowhere)) as client:
+                    yield client
             return
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         async with (
-            httpx2.AsyncClient(transport=self._transport, headers=headers, timeout=None) as http,
+            httpx2.AsyncClient(
+                transport=LimitedTransport(self._transport, MAX_BODY_BYTES), headers=headers, timeout=None
+            ) as http,
             mcp.Client(
                 streamable_http_client(
                     settings.url, http_client=http, terminate_on_close=False, keep_open_on_network_error=True
@@ -154,6 +188,7 @@ class Connection:
             context_parameter="_context",
             schema=found.input_schema,
             may_repeat=True,
+            briefing=lambda: self._briefing,
         )
 
 

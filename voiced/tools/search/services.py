@@ -9,7 +9,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from voiced.config import Search, Site, read_key
 from voiced.errors import BlockedError, FetchError
-from voiced.gateway.addresses import parse_url
+from voiced.gateway.addresses import is_local, parse_url
 from voiced.gateway.replies import Reply
 from voiced.tools.api import Http
 from voiced.tools.search.hits import Hit
@@ -17,6 +17,7 @@ from voiced.tools.search.hits import Hit
 _HOMES = {"tavily": "https://api.tavily.com", "bocha": "https://api.bochaai.com"}
 _ASKED_FOR = 10
 _SNIPPET_CHARS = 120
+_MAX_SITE_FILTERS = 12  # Google reads only the first 32 words of a query
 
 
 class _Result(BaseModel):
@@ -67,7 +68,11 @@ class Service:
         ]
 
     async def _ask_searxng(self, http: Http, phrase: str) -> Reply:
-        reply = await http.exit.search(http.caller, self.site, "GET", self._url, params={"q": phrase, "format": "json"})
+        # It has no filter of its own, and hands the query to its engines as it is.
+        domains = [domain for domain in await _domains(http) if not is_local(f"www.{domain}")]
+        sites = " OR ".join(f"site:{domain}" for domain in domains) if len(domains) <= _MAX_SITE_FILTERS else ""
+        parameters = {"q": f"{phrase} {sites}".strip(), "format": "json"}
+        reply = await http.exit.search(http.caller, self.site, "GET", self._url, params=parameters)
         if reply.status == 403:
             raise FetchError("The SearXNG server refuses JSON. Add json to search.formats in its settings.yml.")
         if reply.status == 429:
@@ -79,9 +84,10 @@ class Service:
     async def _ask_with_key(self, http: Http, phrase: str) -> Reply:
         variable = self._settings.key_variable
         key = read_key(variable)
-        domains = (await http.caller.permits.addresses.sites()).domains()
+        domains = await _domains(http)
         headers = {"Authorization": f"Bearer {key}"} if key else {"X-Tavily-Access-Mode": "keyless"}
         body: dict[str, Any] = {"query": phrase, "max_results": _ASKED_FOR, "include_domains": domains}
+        body["include_published_date"] = True
         if self._settings.provider == "bocha":
             if not key:
                 raise FetchError(f"Bocha needs a key. Set {variable}.")
@@ -92,6 +98,10 @@ class Service:
             remedy = f"Check the key in {variable} and its quota" if key else f"Try again later, or set {variable}"
             raise BlockedError(f"{self._name} refused the search (HTTP {reply.status}). {remedy}.")
         return reply
+
+
+async def _domains(http: Http) -> list[str]:
+    return (await http.caller.permits.addresses.sites()).domains()
 
 
 def _day(text: str) -> str | None:
