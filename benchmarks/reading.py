@@ -19,7 +19,8 @@ from voiced.reading.document import Document
 from voiced.reading.read import read
 from voiced.reading.words import squeezed
 
-HEADLINE_FIELDS = ("title", "date", "number", "body", "list items")
+# trafilatura offers no document numbers, list items or tables, so the two are compared on these alone.
+COMMON_FIELDS = ("title", "date", "body")
 
 
 def with_voiced(body, url):
@@ -79,8 +80,8 @@ def report(name, reader, pages):
     print(name)
     for field, right in results.items():
         print(f"  {field}: {sum(right)} of {len(right)}")
-    headline = [is_right for field in HEADLINE_FIELDS for is_right in results[field]]
-    print(f"  {', '.join(HEADLINE_FIELDS)} together: {statistics.mean(headline):.1%}")
+    common = [is_right for field in COMMON_FIELDS for is_right in results[field]]
+    print(f"  {', '.join(COMMON_FIELDS)} together: {sum(common)} of {len(common)}")
     times = [milliseconds(reader, body, url) for _, body, url in pages]
     print(f"  a page: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms")
     growth = [

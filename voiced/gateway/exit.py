@@ -15,7 +15,7 @@ from voiced.brake import Brake
 from voiced.config import Config, RequestKind, Site
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
-from voiced.gateway.actions import Action, gated_action
+from voiced.gateway.actions import SEE_THE_LOG, Action, gated_action
 from voiced.gateway.address_book import has_room_for_data
 from voiced.gateway.addresses import host_of, is_local, parse_url
 from voiced.gateway.approvals import Card, Impact
@@ -27,6 +27,7 @@ from voiced.gateway.proxy import shown
 from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
 from voiced.gateway.rules import Boundary, Rules, listed_site
 from voiced.gateway.transport import GatedTransport
+from voiced.gateway.writes import Receiver
 
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}
@@ -65,6 +66,7 @@ class _Hop:
     is_retry: bool = False
     is_composed: bool = False
     for_page: _ApprovedPage | None = None  # a robots.txt on the page's own host shares its approval
+    receiver: Receiver | None = None
 
     @property
     def is_new_page(self) -> bool:
@@ -94,9 +96,18 @@ class Exit:
             caller, _Hop("search", self._first_request(caller, method, address, content), service)
         )
 
-    async def write(self, caller: Caller, service: Site | None, method: str, address: str, **content: Any) -> Reply:
+    async def write(
+        self,
+        caller: Caller,
+        service: Site | None,
+        method: str,
+        address: str,
+        receiver: Receiver | None = None,
+        **content: Any,
+    ) -> Reply:
         """Always S3. It is neither redirected nor retried."""
-        return await self._send(caller, _Hop("write", self._first_request(caller, method, address, content), service))
+        request = self._first_request(caller, method, address, content)
+        return await self._send(caller, _Hop("write", request, service, receiver=receiver))
 
     def impact(self, pattern: str, site: Site) -> Impact:
         return Impact(
@@ -195,17 +206,18 @@ class Exit:
         host = host_of(url)
         timeout_s = self._config.budget.request_timeout_s
         limit = _body_limit(permits, hop)
+        request = hop.receiver.signed(hop.request) if hop.receiver else hop.request
 
         def is_held() -> bool:
             return not self._brake.lets_pass(needs_quiet=hop.kind == "write")
 
         try:
             with self._brake.timeout(timeout_s, excused=is_held):
-                response = await self._transport.handle_async_request(hop.request)
+                response = await self._transport.handle_async_request(request)
                 action.outcome["http_status"] = response.status_code
                 if response.status_code in _WORTH_A_RETRY:
                     self._pace(host).back_off(response.headers.get("retry-after", ""))
-                body, is_whole = await read_body(hop.request, response, limit)
+                body, is_whole = await read_body(request, response, limit)
         except TimeoutError:
             raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
         except (httpx.HTTPError, OSError) as error:
@@ -218,7 +230,12 @@ class Exit:
             bound = f"{MAX_BODY_BYTES // 10**6} MB" if limit == MAX_BODY_BYTES else "what is left of budget.max_bytes"
             raise (RefusedError if hop.kind == "robots" else FetchError)(f"The reply is larger than {bound}.")
         key = hop.request.headers.get("Idempotency-Key") if hop.kind == "write" else None
-        return Reply(str(url), response.status_code, response.headers, body, idempotency_key=key)
+        reply = Reply(str(url), response.status_code, response.headers, body, idempotency_key=key)
+        if hop.receiver and (refusal := hop.receiver.refusal(reply)):
+            action.outcome["refused"] = True
+            action.note_complaint(body.decode(errors="replace"))
+            raise FetchError(f"{refusal} {SEE_THE_LOG}")
+        return reply
 
     def _limits(self, permits: Permits, hop: _Hop) -> dict[str, object]:
         return {

@@ -4,18 +4,31 @@ import hashlib
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Protocol
 
 import anyio
+import httpx
 
 from voiced.audit.store import Store
 from voiced.errors import RefusedError
 from voiced.gateway.actions import Action, HeldTooLongError
 from voiced.gateway.approvals import Card
 from voiced.gateway.consent import Consent
+from voiced.gateway.replies import Reply
 
 STOP_WINDOW_S = 3
 # The same write within this time is taken for a retry, even from a new task or process.
 SAME_WRITE_S = 3600
+
+
+class Receiver(Protocol):
+    """A service with ways of its own."""
+
+    def signed(self, request: httpx.Request) -> httpx.Request:
+        """Called last, since a signature holds the time: it would go stale, and make a repeat look like a new write."""
+
+    def refusal(self, reply: Reply) -> str | None:
+        """Why it turned the write away, if it did so under a successful status."""
 
 
 @asynccontextmanager
@@ -45,7 +58,7 @@ async def write_once(store: Store, consent: Consent, action: Action, card: Card,
 def _outcome(action: Action) -> str | None:
     status = action.outcome.get("http_status")
     # A server that turned the request away has not acted on it. One that failed may have.
-    if not action.sent or (isinstance(status, int) and 300 <= status < 500):
+    if not action.sent or action.outcome.get("refused") or (isinstance(status, int) and 300 <= status < 500):
         return None
     return "sent" if isinstance(status, int) and status < 300 else "unknown"
 
