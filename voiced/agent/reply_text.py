@@ -16,8 +16,8 @@ from voiced.tools.toolbox import Call
 _HEADER = r"<\|(?:start|channel)\|?>\w*"
 _MARKER = re.compile(rf"{_HEADER}(?: to=)?|</?[|｜A-Za-z][^<>\n]{{0,80}}>|\[/?[A-Z_]{{4,20}}\]|◁/?think▷", re.ASCII)
 _UNFINISHED_MARKER = rf"{_HEADER}(?: (?:to?)?)?|</?(?:[|｜A-Za-z][^<>\n]{{0,80}})?|\[/?[A-Z_]*|◁/?\w*"
-_BEFORE_A_CALL = r"(?:`{1,3}\w*\s*)?(?:\[\s*)?"
-_NAME = r"(?:(?:functions|default_api)\.)?[A-Za-z_][\w-]*"
+_BEFORE_A_CALL = r"(?:`{1,3}+\w{0,64}\s*+)?(?:\[\s*+)?"
+_NAME = r"(?<![\w-])(?:(?:functions|default_api)\.)?[A-Za-z_][\w-]*+"
 _BARE_CALL = re.compile(rf'{_BEFORE_A_CALL}(?:\{{\s*"|(?P<name>{_NAME})\(\s*(?P<keyword>\w+\s*=)?)', re.ASCII)
 _UNFINISHED_CALL = rf"{_BEFORE_A_CALL}(?:\{{\s*|(?:functions|default_api)\.|{_NAME}(?:\(\s*\w*\s*)?)?"
 _UNFINISHED = re.compile(rf"(?:{_UNFINISHED_MARKER}|{_UNFINISHED_CALL})\Z", re.ASCII)
