@@ -380,6 +380,11 @@ def test_cells_read_as_a_spreadsheet_shows_them():
     assert found.tables[0][1] == ["2025-05-26", "0.3", "007"]
 
 
+def test_an_error_in_a_cell_is_shown_and_only_needless_joiners_go():
+    rows = [["#DIV/0!", "👩\u200d🔬", "张\u200d三"]]
+    assert read(documents.workbook(rows), "", URL).tables == [[["#DIV/0!", "👩\u200d🔬", "张三"]]]
+
+
 @pytest.mark.parametrize("place", ["Z1048576", "XFD1", "XFD1048576"])
 @pytest.mark.parametrize("stray", [" ", "乙"])
 def test_a_stray_cell_far_away_changes_nothing_else(place, stray):

@@ -8,6 +8,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -49,7 +50,7 @@ def _unmerged(sheet: CalamineSheet) -> Table:
     """Without its empty rows, which may be nearly all that an XLS sheet has."""
     numbers = []
     rows = []
-    for number, values in enumerate(sheet.iter_rows() if sheet.start else ()):
+    for number, values in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
         if values.count("") < len(values):
             numbers.append(number)
             rows.append(list(map(_shown, values)))
@@ -70,6 +71,8 @@ def _unmerged(sheet: CalamineSheet) -> Table:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, float):
         return f"{value:.15g}"  # as many digits as a spreadsheet shows
     if isinstance(value, datetime) and value.time() == time():

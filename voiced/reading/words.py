@@ -5,7 +5,8 @@ import re
 CELL_BREAK = " | "
 # Private-use characters stay: registries spell rare names with them.
 _INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]"
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]"
+    r"|(?<![\u0600-\u18af\u2600-\u27bf\ufe0f\U0001f000-\U0001faff])[\u200c\u200d]"  # Arabic and emoji need joiners
     r"|^\s*[\uf020-\uf0ff](?=\s)"  # a bullet in a symbol font
 )
 _SENTENCE = re.compile(r"[。；！]|，.{6}|[a-z]{2}[.!](?: |$)")
