@@ -60,14 +60,14 @@ class _LinearFilter:
 class _Leak:
     """Learns how loud echo gets in a signal, relative to the playback, and tells what stands out from it."""
 
-    _MARGIN_DB = 7
     _MEMORY_FRAMES = 200
     _GAP_FRAMES = 20
     _SHORTEST_WORD_FRAMES = 30
 
-    def __init__(self, assumed_db: float, warm_up_frames: int) -> None:
+    def __init__(self, assumed_db: float, warm_up_frames: int, margin_db: float = 7) -> None:
         self._seen_db = deque([assumed_db], self._MEMORY_FRAMES)
         self._warm_up_frames = warm_up_frames
+        self._margin_db = margin_db
         # The soft start of the user's word must not be learned as echo, so levels wait here first.
         self._waiting_db: deque[float] = deque()
         self._burst_db: list[float] = []
@@ -82,7 +82,7 @@ class _Leak:
             self._warm_up_frames -= 1
             self._seen_db.append(relative_db)
             return False
-        if relative_db > self.peak_db + self._MARGIN_DB:
+        if relative_db > self.peak_db + self._margin_db:
             self._burst_db.append(relative_db)
             self._waiting_db.clear()
             self._since_burst = 0
@@ -111,20 +111,26 @@ class EchoGuard:
         self._webrtc = EchoCanceller(RATE_HZ)
         self._played_db: deque[float] = deque(maxlen=REACH_FRAMES)
         self._in_microphone = _Leak(-60, warm_up_frames=REACH_FRAMES)
+        # A wider margin, since a dropout of the sound throws the filter off for a moment.
+        self._past_filter = _Leak(-6, warm_up_frames=REACH_FRAMES, margin_db=10)
         self._past_webrtc = _Leak(-22, warm_up_frames=0)
 
     def clean(self, heard: Samples, played: Samples) -> Frame:
         self._played_db.append(level_db(played))
         if (loudest_db := max(self._played_db)) < _SILENT_DB:
             self._in_microphone.rest()
+            self._past_filter.rest()
             self._past_webrtc.rest()
             return Frame(heard, heard, is_echo=False)
         samples = min(heard, self._linear.subtract(heard, played), key=level_db)
         suppressed = self._webrtc.process(heard, played)
         is_playing = self._played_db[-1] > _SILENT_DB
-        # The first hears the user at once on headphones, the second under a loudspeaker.
+        # The first hears the user at once on headphones, and the second once the filter knows the room.
         is_user = self._in_microphone.stands_out(level_db(heard) - loudest_db, is_playing)
-        is_user |= self._past_webrtc.stands_out(level_db(suppressed) - loudest_db, is_playing)
+        is_user |= self._past_filter.stands_out(level_db(samples) - loudest_db, is_playing)
+        # The third copes with any speaker. But at first WebRTC lets a natural voice's echo through, and what the
+        # filter has taken out is not the user.
+        is_user |= self._past_webrtc.stands_out(min(map(level_db, (samples, suppressed))) - loudest_db, is_playing)
         has_echo = self._in_microphone.peak_db > _NO_ECHO_DB
         return Frame(samples, suppressed if has_echo else samples, is_echo=not is_user)
 
