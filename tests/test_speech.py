@@ -114,6 +114,12 @@ def test_a_clause_is_worth_saying_alone(sentence, clause):
         ("卡号****1234", "卡号尾号幺二三四"),
         ("国办发〔2024〕10号", "国办发二零二四年十号"),
         ("[京政发[2023]2号](https://www.gov.cn/1)", "京政发二零二三年二号"),
+        ("GB/T 35273-2020", "G B T 三五二七三，二零二零"),
+        ("依据GB/T35273—2020和GB 18030", "依据G B T 三五二七三，二零二零和G B 一八零三零"),
+        ("DB44/T 2150.1-2018", "D B 四四 T 二一五零点一，二零一八"),
+        ("ISO 639-1:2002认证", "I S O 六三九，一，二零零二认证"),
+        ("16GB 2000元，每GB 1.5元", "十六GB 两千元，每GB 一点五元"),
+        ("文号：440100-2024-0012", "文号：四四零幺零零，二零二四，零零幺二"),
         ("-3°C", "零下三度"),
         ("-5~-2℃", "零下五到零下两度"),
         ("-3℃~8℃", "零下三度到八度"),
@@ -157,6 +163,7 @@ def test_numbers_are_read_as_in_mandarin(written, spoken):
         ("(415) 555-0100", "four one five, five five five, zero one zero zero"),
         ("138****5678", "one three eight, hidden digits, five six seven eight"),
         ("Guobanfa [2024] No. 10", "Guobanfa number 10 of 20 24"),
+        ("DB44/T 35.1-2020", "D B four four T three five point one, two zero two zero"),
         ("1/2 of 5 km", "one half of 5 kilometres"),
     ],
 )
@@ -186,6 +193,7 @@ PIECES = [
     "电话",
     "May ",
     "call ",
+    "GB/T ",
     "\ud800",
 ]
 

@@ -11,10 +11,12 @@ from voiced.speech.numerals.rules import (
     MOBILE,
     MONTH,
     NUMBER,
+    STANDARD,
     TIME,
     YEAR,
     RuleMatch,
     rules,
+    spelled,
 )
 
 _DIGITS = dict(zip("0123456789X", "zero one two three four five six seven eight nine X".split(), strict=True))
@@ -38,6 +40,13 @@ _CALL = r"(?i:\b(?:call|dial|hotline|phone|tel|fax|extension|ext|code|postcode|e
 
 def _dialled(text: str) -> str:
     return ", ".join(" ".join(_DIGITS[digit] for digit in group) for group in re.findall(r"[\dX]+", text))
+
+
+def _standard(found: RuleMatch) -> str:
+    numbers = ", ".join(
+        " point ".join(map(_dialled, number.split("."))) for number in found.group("serial", "part", "year") if number
+    )
+    return re.sub(r"\d+", lambda digits: _dialled(digits[0]), spelled(found["body"])) + f" {numbers}"
 
 
 def _masked(found: RuleMatch) -> str:
@@ -99,6 +108,7 @@ BEFORE_MARKDOWN = rules(
 )
 
 AFTER_MARKDOWN = rules(
+    (STANDARD, _standard),
     (rf"(?<=\d){DASH}(?={YEAR}[-/.]\d\d?[-/.]\d)|(?<=:\d\d){DASH}(?=\d)|(?<=[\d ][AaPp][Mm]){DASH}(?=\d)", " to "),
     (DATE, _date),
     (rf"(?P<year>{YEAR})年(?P<month>{MONTH})月(?P<day>{DAY})日", _date),

@@ -13,10 +13,12 @@ from voiced.speech.numerals.rules import (
     MOBILE,
     MONTH,
     NUMBER,
+    STANDARD,
     TIME,
     YEAR,
     RuleMatch,
     rules,
+    spelled,
 )
 
 _MAX_CARDINAL_DIGITS = 16
@@ -35,7 +37,7 @@ _QUANTITY = rf"(?:\.\d|,\d{{3}}|[%‰°]|[多余]?{_MEASURE})"
 _NO_QUANTITY = rf"(?!\d|(?:{DASH}\d{{1,16}})?{_QUANTITY})"
 _COUNTS = re.compile(rf"(?:[到至或]\d{{1,3}})?{_MEASURE}")
 _CALL = "电话|热线|手机|号码|拨打?|致电|传真|分机|客服|[一-鿿]转"
-_LABEL = "邮编|编码|编号|代码|尾号|验证码|密码|[账卡单证工]号"
+_LABEL = "邮编|编码|编号|代码|尾号|验证码|密码|[账卡单证工文引案]号"
 
 
 def _digits(text: str) -> str:
@@ -55,6 +57,11 @@ def _masked(found: RuleMatch) -> str:
 
 def _mobile(found: RuleMatch) -> str:
     return ("加" if found["country"] else "") + _dialled(" ".join(filter(None, found.groups())))
+
+
+def _standard(found: RuleMatch) -> str:
+    numbers = "，".join(filter(None, found.group("serial", "part", "year")))
+    return _digits(f"{spelled(found['body'])} {numbers.replace('.', '点')}")
 
 
 def _month_and_day(found: RuleMatch) -> str:
@@ -107,6 +114,7 @@ BEFORE_MARKDOWN = rules(
 )
 
 AFTER_MARKDOWN = rules(
+    (STANDARD, _standard),
     (r"(?<=\d) (?=[一-鿿%‰°])|(?<=[一-鿿¥$€£]) (?=\d)", ""),
     (DATE, r"\g<year>年\g<month>月\g<day>日"),
     (rf"({YEAR})[-/](0[1-9]|1[0-2]){_NO_QUANTITY}", r"\1年\2月"),

@@ -25,7 +25,18 @@ MASKED = (
     r"|(?<![\d*])(?P<only_head>\d{3,14})(?:\\?\*){4,16}"
     r"|(?<![\d*\\])(?:\\?\*){4,16} ?(?P<only_tail>\d{3,4})(?![\d*])"
 )
+# The code of a standard, such as GB/T 35273-2020: of a known body, or with the /T or /Z that marks one.
+STANDARD = (
+    r"(?<![A-Za-z\d])(?P<body>(?:[A-Z]{2,3}\d{0,4}/[TZ]|T/[A-Z]{2,8}|ISO/[A-Z]{2,4}|DB\d{2,4}(?!\d)/?"
+    r"|GBZ?|ISO|IEC|IEEE|RFC|JGJ|JTG|CJJ|GA|HJ|WS|EN|BS)) ?"
+    r"(?P<serial>\d{1,6}(?:\.\d{1,3}){0,2})(?:[-–—:：](?P<part>\d{1,2}(?=[-–—:：])))?(?:[-–—:：](?P<year>\d{1,4}))?(?![\d元%]|\.\d)"
+)
 DOCUMENT_YEAR = rf"[〔\[【（(﹝［] ?(?P<year>{YEAR}) ?[〕\]】）)﹞］] ?"
+
+
+def spelled(code: str) -> str:
+    """GB/T as G B T."""
+    return " ".join(re.findall(r"[A-Z]|\d+", code))
 
 
 def rules(*pairs: tuple[str, Replacement]) -> list[Rule]:
