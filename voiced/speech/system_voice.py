@@ -54,6 +54,15 @@ def _engine() -> Any:
     return engine
 
 
+@functools.cache
+def _as_installed(voice: str) -> str:
+    """Before 1.51, espeak-ng has only one Mandarin voice, which does what the pinyin voice does now."""
+    if _PINYIN_VOICE not in voice.lower():
+        return voice
+    has_it = any(_PINYIN_VOICE in known.id.lower() for known in _engine().getProperty("voices"))
+    return voice if has_it else voice.replace(_PINYIN_VOICE, "cmn")
+
+
 def _settle() -> None:
     """Waits for espeak's own thread. While that works, pyttsx3 cancels a new text, and a change of voice can crash."""
     if _HAS_ESPEAK:
@@ -78,7 +87,7 @@ def _utter(text: str, voice: str, speed: float) -> bytes:
         try:
             _settle()
             if _HAS_ESPEAK or voice not in (MANDARIN.lines.voice, ENGLISH.lines.voice):
-                engine.setProperty("voice", voice)
+                engine.setProperty("voice", _as_installed(voice))
             engine.setProperty("rate", round(WORDS_PER_MINUTE * speed))
             _settle()
             engine.save_to_file(text, str(path))
