@@ -32,10 +32,10 @@ audio:
   buffer_factor: 1      # raise it if the sound crackles; the speaker then falls quiet a little later
 
 voice:
-  engine: system        # espeak-ng; or kokoro, piper, or server for any OpenAI-compatible speech server
+  engine: auto          # kokoro if this machine keeps up, else system (espeak-ng); or either, piper, or server
   name: null            # the engine's name for a voice; null is its default for the language
   speed: 1              # 0.5 to 2
-  base_url: null        # these three are for a server
+  base_url: null        # these three are for a server with OpenAI's speech API
   model: null
   api_key_env: null
 

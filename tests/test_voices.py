@@ -1,5 +1,6 @@
-import json
 import logging
+import os
+import shutil
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -7,25 +8,19 @@ from types import SimpleNamespace
 
 import anyio
 import numpy as np
-import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pypinyin.contrib.tone_convert import to_tone3
-from pypinyin.pinyin_dict import pinyin_dict
 
-from voiced import hub, paths
-from voiced.audio.playback import Player
-from voiced.audio.samples import RATE_HZ, level_db, silence, to_pcm16, to_wav
-from voiced.brake import Brake, Reason
+from tests.stage import voiced, write_config
+from voiced import paths
+from voiced.audio.files import read_audio
+from voiced.audio.playback import Clip, Player
+from voiced.audio.samples import FRAME, RATE_HZ, level_db, silence, to_pcm16, to_wav
+from voiced.brake import Brake, Reason, Token
 from voiced.config_file import parse_config
 from voiced.errors import FetchError, VoicedError
-from voiced.speech import engines, models
-from voiced.speech.models import fetch_voice, voice_file
-from voiced.speech.neural.kokoro import MAX_SYMBOLS, Kokoro
-from voiced.speech.neural.phonemes import phonemes, syllable
-from voiced.speech.neural.pinyin import words_in_pinyin
-from voiced.speech.neural.piper import pinyin_ids
+from voiced.speech import engines
 from voiced.speech.polyphones import unambiguous
 from voiced.speech.sound import amplified, hastened
 from voiced.speech.voice import Speech, Voice
@@ -37,7 +32,7 @@ TRACE = SimpleNamespace(id="trace")
 
 
 def configured(language="zh", **voice):
-    return parse_config({"language": language, "voice": voice}, "test")
+    return parse_config({"language": language, "voice": {"engine": "system", **voice}}, "test")
 
 
 def tone(seconds, amplitude=0.3):
@@ -53,11 +48,6 @@ def share_at_400_hz(samples):
     return power[abs(np.fft.rfftfreq(len(samples), 1 / RATE_HZ) - 400) < 20].sum() / power.sum()
 
 
-def synthesisers():
-    commands = {child: child.as_dict(["cmdline"])["cmdline"] or [] for child in psutil.Process().children()}
-    return {child for child, command in commands.items() if "voiced.speech.neural.synthesiser" in command}
-
-
 async def until(condition):
     with anyio.fail_after(60):
         while not condition():  # noqa: ASYNC110
@@ -70,14 +60,8 @@ def anyio_backend():
 
 
 @pytest.fixture(scope="module")
-async def one_loop():
+async def one_loop(anyio_backend):
     """The tests share an event loop, and so the system voice's worker."""
-
-
-@pytest.fixture(scope="module")
-def piper_file():
-    config = configured("en", engine="piper")
-    return str(voice_file(config, fetch_voice(config)))
 
 
 @pytest.fixture(autouse=True)
@@ -99,12 +83,12 @@ class Server:
 
 
 @asynccontextmanager
-async def speaking(voice, brake, text, **options):
+async def speaking(voice, brake, text, cue=None, **options):
     speech = Speech(voice, brake.token(), **options)
     speech.write(text)
     speech.close()
     async with anyio.create_task_group() as group:
-        group.start_soon(speech.play)
+        group.start_soon(speech.play, cue)
         yield speech
 
 
@@ -146,7 +130,7 @@ def test_the_default_voice_imports_nothing_heavy():
     code = "import sys, voiced.speech.voice; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "voiced.speech.engines" in loaded
-    assert not {"onnxruntime", "piper", "rjieba", "pypinyin", "cn2an", "huggingface_hub", "httpx"} & set(loaded)
+    assert not {"onnx", "onnxruntime", "piper", "rjieba", "pypinyin", "cn2an", "huggingface_hub", "httpx"} & set(loaded)
 
 
 async def test_fixed_phrases_are_kept_across_starts_and_nothing_else_is(cache, monkeypatch):
@@ -214,6 +198,15 @@ async def test_an_answer_goes_to_the_server_as_it_is_said_and_is_reported_as_wri
     assert share_at_400_hz(sound) > 0.9
 
 
+async def test_nothing_goes_to_the_server_before_the_turn_has_ended():
+    voice = Voice(Player(brake := Brake()), configured(**SERVER), server := Server())
+    async with speaking(voice, brake, "可以。", cue := anyio.Event(), is_prompt=False, trace=TRACE) as speech:
+        await voice.samples("这段时间足够发出请求。")
+        assert server.requests == []
+        cue.set()
+        assert share_at_400_hz(await played(voice, speech)) > 0.9
+
+
 async def test_the_silence_around_a_reply_is_cut():
     samples = await Voice(None, configured(**SERVER), Server()).samples("好。", trace=TRACE)
     assert np.abs(samples[:800]).max() > 0.05
@@ -244,7 +237,7 @@ async def test_the_system_voice_stands_in_for_a_failing_server_and_that_is_logge
     voice = Voice(None, configured(**SERVER), Server(*faults))
     *stand_ins, recovered = [await voice.samples("可以办理。", trace=TRACE) for _ in range(len(faults) + 1)]
     assert all(level_db(sound) > -40 and share_at_400_hz(sound) < 0.5 for sound in stand_ins)
-    assert share_at_400_hz(recovered) > 0.9
+    assert (share_at_400_hz(recovered) > 0.9, voice.engine) == (True, "system")
     assert [record.levelno for record in caplog.records if "HTTP 500" in record.message] == [logging.WARNING]
     assert len(caplog.records) == 1
 
@@ -257,151 +250,50 @@ async def test_a_server_that_was_slow_to_fail_is_left_alone(monkeypatch):
     assert len(server.requests) == 1
 
 
-async def test_piper_makes_phrases_when_idle_outlives_a_stop_and_recovers_from_a_crash(piper_file, cache, caplog):
-    others = synthesisers()
-    voice = Voice(Player(brake := Brake()), configured("en", engine="piper", name=piper_file))
-    await voice.prepare(["Stopped."])
-    (process,) = synthesisers() - others
-    process.suspend()
-    # Neither a fixed phrase nor a prompt waits for a model that is loading.
-    stand_in = await voice.samples("Stopped.", is_prompt=True)
-    assert level_db(await voice.samples("Two never sent.", is_prompt=True)) > -40
-    process.resume()
-
-    await until(lambda: list(cache.glob("phrases/piper/*.wav")))
-    assert not np.array_equal(await voice.samples("Stopped."), stand_in)
-
-    busy = process.cpu_times().user + 0.05
-    async with speaking(voice, brake, "and on " * 11, is_prompt=False) as speech:
-        await until(lambda: process.cpu_times().user > busy)
-        brake.stop()
-    assert speech.spoken == ""
-    assert len(await voice.samples("Yes.")) < 1.5 * RATE_HZ
-    assert synthesisers() - others == {process}
-
-    text = "You can apply online, and it is free of charge."
-    async with speaking(voice, brake, text, is_prompt=False) as speech:
-        assert level_db(await played(voice, speech)) > -50
-    assert (speech.spoken, caplog.text) == (text, "")
-
-    process.kill()
-    for _ in range(2):
-        assert level_db(await voice.samples("Back.")) > -40
-    assert len(synthesisers() - others - {process}) == 1
+def test_mandarin_is_spoken_by_an_espeak_that_has_no_pinyin_voice(world, tmp_path):
+    data = subprocess.check_output(["espeak-ng", "--version"], text=True).split("Data at:")[1].strip()
+    shutil.copytree(data, tmp_path / "espeak-ng-data", ignore=shutil.ignore_patterns("cmn-Latn-pinyin"))
+    write_config(world)
+    result = voiced("say", "你好。", "--output", tmp_path / "out.wav", env=os.environ | {"ESPEAK_DATA_PATH": tmp_path})
+    assert (result.returncode, result.stderr) == (0, "")
+    assert level_db(read_audio(tmp_path / "out.wav")) > -40
 
 
-async def test_a_hung_model_is_killed_and_the_system_voice_stands_in(piper_file, monkeypatch, caplog):
-    monkeypatch.setattr(engines, "_HUNG_AFTER_S", 0.05)
-    others = synthesisers()
-    await (voice := Voice(None, configured("en", engine="piper", name=piper_file))).prepare([])
-    (process,) = synthesisers() - others
-    process.suspend()
-    assert level_db(await voice.samples("Hello there.")) > -40
-    assert "made no sound" in caplog.text
-    await until(lambda: process not in synthesisers())
-
-
-async def test_the_system_voice_stands_in_for_a_model_that_does_not_load(cache, caplog):
-    for name in ("bad.onnx", "bad.onnx.json"):
-        (cache / name).write_text("{}")
-    voice = Voice(None, configured("en", engine="piper", name=str(cache / "bad.onnx")))
-    assert level_db(await voice.samples("Hello there.")) > -40
-    assert "piper voice failed" in caplog.text
-    assert "does not load" in caplog.text
-
-
-@pytest.fixture
-def downloads(cache, monkeypatch):
-    """Stands in for a hub that has two Kokoro voices and one for Piper."""
-    piper = "zh/zh_CN/huayan/medium/zh_CN-huayan-medium.onnx"
-    kokoro = ["onnx/model.onnx", "tokenizer.json", "voices/zf_xiaoxiao.bin", "voices/zm_yunxi.bin"]
-    for name in [piper, f"{piper}.json", "en/en_US/half/low/en_US-half-low.onnx", *kokoro]:
-        (file := cache / "hub" / name).parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(name)
-    asked = []
-    monkeypatch.setattr(hub, "download", lambda _, files, revision: asked.extend(files) or cache / "hub")
-    return asked
-
-
-@pytest.mark.parametrize("engine", ["kokoro", "piper"])
-def test_a_voice_is_downloaded_once(engine, downloads):
-    fetched = fetch_voice(config := configured(engine=engine))
-    assert set(fetched.values()) == set((paths.model_folder() / "voices").iterdir())
-    assert voice_file(config, fetched).read_text() == downloads[0]
-    downloads.clear()
-    assert (fetch_voice(config), downloads) == (fetched, [])
-    voice_file(config, fetched).unlink()
-    with pytest.raises(VoicedError, match="Delete the folder"):
-        fetch_voice(config)
-
-
-def test_kokoro_voices_share_their_model(downloads, cache):
-    fetch_voice(configured(engine="kokoro"))
-    downloads.clear()
-    (own := cache / "own.bin").write_bytes(bytes(1024))
-    assert fetch_voice(configured(engine="kokoro", name=str(own)))[str(own)] == own
-    fetch_voice(configured(engine="kokoro", name="zm_yunxi"))
-    assert downloads == ["voices/zm_yunxi.bin"]
-
-
-@pytest.mark.parametrize("engine", ["kokoro", "piper"])
-@pytest.mark.parametrize("name", ["zf_nobody", "en_US-half-low", "../x", "*", "~nobody/x", "x" * 300, __file__])
-def test_an_unknown_voice_is_refused_in_one_line_and_leaves_nothing(engine, name, downloads):
-    with pytest.raises(VoicedError, match=r"^.*(voice\.name|settings file).*$"):
-        fetch_voice(configured(engine=engine, name=name))
-    assert not list(paths.model_folder().glob("voices/*"))
-    assert "onnx/model.onnx" not in downloads
-
-
-async def test_a_missing_extra_is_named_at_start(monkeypatch, downloads):
-    monkeypatch.setattr(models, "find_spec", lambda _: None)
-    with pytest.raises(VoicedError, match=r"pip install .voiced\[kokoro\]"):
-        await Voice(None, configured(engine="kokoro")).prepare([])
-    assert (fetch_voice(configured()), fetch_voice(configured(**SERVER)), downloads) == ({}, {}, [])
+def test_say_writes_a_servers_voice_and_never_another_in_its_place(world, tmp_path):
+    write_config(world, voice={**SERVER, "base_url": world.url})
+    file = tmp_path / "out.wav"
+    refused = voiced("say", "你好。", "--output", file)
+    assert (refused.returncode, "Nothing was written" in refused.stderr, file.exists()) == (1, True, False)
+    world.pages["/audio/speech"] = (200, {"Content-Type": "audio/wav"}, wav(tone(0.5)))
+    assert voiced("say", "你好。再见。", "--output", file).returncode == 0
+    assert share_at_400_hz(read_audio(file)) > 0.9
 
 
 @pytest.mark.parametrize(
-    ("hanzi", "pinyin"),
-    [("银行行政", "yin2 hang2 xing2 zheng4"), ("重新还款", "chong2 xin1 huan2 kuan3"), ("我的绿卡", "wo3 de5 lv4 ka3")],
+    ("text", "file", "remedy"),
+    [("……", "out.wav", "words to say"), ("好" * 10_001, "out.wav", "at most"), ("好", "no/out.wav", "writable")],
+    ids=["no words", "too long", "no folder"],
 )
-def test_a_character_is_read_as_its_word_wants(hanzi, pinyin):
-    assert [syllable for word in words_in_pinyin(hanzi) for syllable in word] == pinyin.split()
+def test_say_refuses_in_one_line(world, tmp_path, text, file, remedy):
+    write_config(world)
+    result = voiced("say", text, "--output", tmp_path / file)
+    assert (result.returncode, result.stderr.count("\n"), remedy in result.stderr) == (1, 1, True)
+    assert not (tmp_path / file).exists()
 
 
-@pytest.mark.parametrize(
-    ("text", "accent", "symbols"),
-    [
-        ("银行，是《PDF》吗？", "en-us", "i↗nxa↗ŋ, ʂɨ↘ “pˌidˌiˈɛf” ma?"),
-        ("Go, change!", "en-us", "ɡˈO, ʧˈAnʤ!"),
-        ("Go", "en-gb", "ɡˈQ"),
-    ],
-)
-def test_text_becomes_kokoros_symbols(text, accent, symbols):
-    assert phonemes(text, accent) == symbols
-
-
-def test_every_mandarin_syllable_has_its_sounds_and_one_tone():
-    readings = {reading for listed in pinyin_dict.values() for reading in listed.split(",")}
-    for pinyin in (to_tone3(reading, neutral_tone_with_five=True) for reading in readings):
-        tones = sum(map(syllable(pinyin).count, "→↗↓↘"))
-        assert len(syllable(pinyin)) > tones == (pinyin[-1] != "5")
-
-
-def test_kokoro_gets_a_long_sentence_in_whole_passages_each_with_its_style(cache):
-    (cache / "tokenizer.json").write_text(json.dumps({"model": {"vocab": {s: n for n, s in enumerate("$xau↓, ")}}}))
-    np.arange(510, dtype="<f4").repeat(256).tofile(cache / "voice.bin")
-    runs = []
-    session = SimpleNamespace(run=lambda _, inputs: runs.append(inputs) or [tone(0.1)[None]])
-    clips = list(Kokoro(session, cache / "tokenizer.json", cache / "voice.bin").speak("好§，" * 70, 1.5))
-    ids = [run["input_ids"][0].tolist() for run in runs]
-    assert (len(clips), sum(passage.count(4) for passage in ids)) == (2, 70)
-    for run, passage in zip(runs, ids, strict=True):
-        assert (passage[:2], passage[-2:], run["speed"].tolist()) == ([0, 1], [5, 0], [1.5])
-        assert run["style"].tolist() == [[len(passage) - 3] * 256]
-        assert len(passage) <= MAX_SYMBOLS + 2
-
-
-def test_a_piper_voice_trained_on_pinyin_gets_initials_finals_and_tones():
-    symbols = "^ $ _ Ø y h l in ang v er 2 4 ，".split()
-    ids = pinyin_ids("银行，绿二！", {symbol: [number] for number, symbol in enumerate(symbols)})
-    assert " ".join(symbols[number] for number in ids) == "^ y in 2 _ h ang 2 _ ， _ l v 4 _ Ø er 4 _ $"
+@given(st.lists(st.tuples(st.integers(0, 700), st.integers(0, 8)), max_size=8))
+async def test_a_growing_clip_is_played_whole_and_in_order_however_late_its_pieces_come(steps):
+    player = Player(Brake())
+    player.queue(clip := Clip(Token(), is_prompt=False))
+    after = player.add(-np.ones(FRAME, np.float32), Token(), is_prompt=False)
+    sound = np.arange(1, 1 + FRAME + sum(length for length, _ in steps) + 1, dtype=np.float32)
+    clip.extend(sound[: (made := FRAME)], 0.1)
+    heard = []
+    for length, pulls in [*steps, (1, 50)]:
+        clip.extend(sound[made : (made := made + length)], made / len(sound))
+        for _ in range(pulls):
+            before = clip.frames_played
+            player.pull()
+            heard += clip.frames[before : clip.frames_played].ravel().tolist()
+            assert clip.share_played == 1 or not after.frames_played
+    assert (heard[: len(sound)], after.frames_played) == (sound.tolist(), 1)

@@ -94,7 +94,7 @@ class Audio(Section):
 
 
 class VoiceSettings(Section):
-    engine: Literal["system", "kokoro", "piper", "server"] = "system"
+    engine: Literal["auto", "system", "kokoro", "piper", "server"] = "auto"
     name: str | None = None
     speed: float = Field(default=1, ge=0.5, le=2)
     base_url: HttpUrl | None = None

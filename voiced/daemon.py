@@ -21,6 +21,7 @@ from voiced.control.panel.api import Api
 from voiced.control.panel.serving import serve_panel
 from voiced.control.server import Served
 from voiced.conversation.alarms import ring_when_due
+from voiced.conversation.readiness import Readiness, prepare_neural_voice
 from voiced.conversation.rehearing import Rehearing
 from voiced.conversation.spoken import SpokenConversation
 from voiced.conversation.tasks import AgentTask
@@ -90,11 +91,15 @@ async def open_daemon(
             await voice.prepare(config.locale.lines.fixed)
             is_prepared.set()
 
+        stack.callback(voice.close)
         group.start_soon(prepare_voice)
         audio = await stack.enter_async_context(listening)
         # Before hearing ends, so that the end of a hold finds nothing to let go.
         stack.callback(core.stop, Stop("shutdown"))
         await is_prepared.wait()
+        chores = await stack.enter_async_context(background())
+        chores.start_soon(prepare_neural_voice, voice)
+        chores.start_soon(Readiness(core, audio.listener, voice, assistant.ranker).run)
         group.start_soon(assistant.pages.warm_up)
         group.start_soon(assistant.ranker.fetch_model)
         group.start_soon(ring_when_due, assistant.reminders, conversation.prompts, config.locale)
@@ -107,7 +112,7 @@ async def open_daemon(
                 sink(voice.player.pull())
 
         if recording or sink:
-            (await stack.enter_async_context(background())).start_soon(every_frame, tick)
+            chores.start_soon(every_frame, tick)
         yield Daemon(assistant, conversation, audio, voice)
 
 

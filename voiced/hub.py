@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 def download(repository: str, files: list[str], revision: str | None = None) -> Path:
     """The folder that now holds those of the files that the repository has."""
     folder = paths.model_folder() / "downloads" / repository.replace("/", "--")
+    if all((folder / name).exists() for name in files):
+        return folder
     logger.info("Downloading %s, once.", repository)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,12 +2,11 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
 
 import anyio
 import numpy as np
 
-from voiced.audio.samples import FRAME, Samples, to_frames
+from voiced.audio.samples import FRAME, Samples, silence, to_frames
 from voiced.brake import Brake, Reason, Token
 
 _SPAN_GAP_S = 0.1
@@ -16,13 +15,42 @@ _SILENCE = np.zeros(FRAME, np.float32)
 _FADE_IN = np.linspace(0, 1, FRAME, dtype=np.float32)
 
 
-@dataclass(eq=False)
 class Clip:
-    frames: Samples
-    token: Token
-    is_prompt: bool
-    frames_played: int = 0
-    done: anyio.Event = field(default_factory=anyio.Event)
+    """Sound that may still be growing at its end while it plays."""
+
+    def __init__(self, token: Token, *, is_prompt: bool, cue: anyio.Event | None = None) -> None:
+        """It does not begin before the `cue`."""
+        self.token = token
+        self.is_prompt = is_prompt
+        self.frames = to_frames(silence(0))
+        self.frames_played = 0
+        self.done = anyio.Event()
+        self._cue = cue
+        self._length = 0
+        self._share_made = 0.0
+
+    @property
+    def share_played(self) -> float:
+        return self._share_made * (self.frames_played / len(self.frames) if len(self.frames) else 1)
+
+    @property
+    def is_due(self) -> bool:
+        is_cued = self._cue is None or self._cue.is_set()
+        return is_cued and self.frames_played < len(self.frames)
+
+    @property
+    def has_run_dry(self) -> bool:
+        """Until more comes, the last frame is kept back: it may be only part of one, and there must be one to fade."""
+        return self._share_made < 1 and self.frames_played >= len(self.frames) - 1
+
+    def extend(self, samples: Samples, share_made: float) -> None:
+        """A share of 1 ends it."""
+        self.frames = to_frames(np.concatenate([self.frames.ravel()[: self._length], samples]))
+        self._length += len(samples)
+        # Last, since the sound device's thread may be looking.
+        self._share_made = share_made
+        if share_made == 1 and not self._length:
+            self.done.set()
 
 
 class Player:
@@ -44,16 +72,21 @@ class Player:
 
     def add(self, samples: Samples, token: Token, *, is_prompt: bool) -> Clip:
         """Queues the samples; cancelling the token drops them."""
-        clip = Clip(to_frames(samples), token, is_prompt)
-        self._clips = tuple(sorted([*self._remaining(), clip], key=lambda queued: not queued.is_prompt))
+        clip = Clip(token, is_prompt=is_prompt)
+        clip.extend(samples, 1)
+        self.queue(clip)
         return clip
+
+    def queue(self, clip: Clip) -> None:
+        remaining = [queued for queued in self._clips if not queued.token.cancelled and not queued.done.is_set()]
+        self._clips = tuple(sorted([*remaining, clip], key=lambda queued: not queued.is_prompt))
 
     def pull(self) -> Samples:
         """The next frame for the speaker. Any one thread may call this."""
         last = self._sounding
         reasons = self._brake.reasons
-        clip = next(iter(self._remaining()), None)
-        if clip and (Reason.VOICE in reasons if clip.is_prompt else reasons):
+        clip = next((clip for clip in self._clips if clip.is_due and not clip.token.cancelled), None)
+        if clip and (clip.has_run_dry or (Reason.VOICE in reasons if clip.is_prompt else reasons)):
             clip = None
         if last and last is not clip and last.frames_played < len(last.frames):
             # A sudden cut would click.
@@ -71,6 +104,3 @@ class Player:
         if clip.frames_played == len(clip.frames):
             self._loop.call_soon_threadsafe(clip.done.set)
         return frame if clip is last else frame * _FADE_IN
-
-    def _remaining(self) -> list[Clip]:
-        return [clip for clip in self._clips if not clip.token.cancelled and clip.frames_played < len(clip.frames)]

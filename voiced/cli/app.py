@@ -81,8 +81,19 @@ _add_control("unmute", "Listen again.")
 
 
 @app.command()
-def say(text: str, as_json: AsJson = False) -> None:
-    """Speak this text aloud. A stop silences it."""
+def say(
+    text: str,
+    output: Annotated[Path | None, typer.Option(metavar="WAV", help="Write it to this file, with no daemon.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Speak this text aloud, where a stop silences it, or into a file."""
+    if output:
+        from voiced.cli.say import say_into
+
+        raise typer.Exit(say_into(output, text, config, as_json=as_json))
+    if config:
+        raise typer.BadParameter("the daemon speaks with its own config, so this needs --output", param_hint="--config")
     from voiced.cli.control import send_and_print
 
     send_and_print("say", text=text, as_json=as_json)

@@ -19,7 +19,7 @@ from voiced.errors import VoicedError, first_cause
 from voiced.gateway.approvals import Asker
 from voiced.gateway.consent import Consent
 from voiced.gateway.permits import Permits
-from voiced.speech.voice import Speech, Voice
+from voiced.speech.voice import Voice
 from voiced.turns.effects import Confirm, Effect
 from voiced.turns.inputs import TaskAnswering, TaskBegan, TaskEnded
 
@@ -169,7 +169,7 @@ class TaskQueue:
                     await earlier.done.wait()
                 async with anyio.create_task_group() as group:
                     if isinstance(task.output, SpokenOutput):
-                        group.start_soon(_speak, task.turn, task.output.speech)
+                        group.start_soon(task.output.speech.play, task.turn.ended)
                     await self._answer(task)
                 task.status = task.status or _outcome(task)
         finally:
@@ -236,8 +236,3 @@ def _why_unapproved(consent: Consent) -> str:
         for host in card.host.split()
     )
     return f"Approval is needed: repeat on a terminal, or with {' '.join(options)}."
-
-
-async def _speak(turn: Turn, speech: Speech) -> None:
-    await turn.ended.wait()
-    await speech.play()

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import anyio
@@ -15,8 +15,10 @@ from rich.text import Text
 from voiced import paths
 from voiced.audio.devices import portaudio
 from voiced.audio.files import Recording, read_audio
+from voiced.audio.playback import Player
 from voiced.audio.samples import RATE_HZ
 from voiced.audit.timeline import read_task, timeline
+from voiced.brake import Brake
 from voiced.config import Config, Search, Site
 from voiced.daemon import open_daemon
 from voiced.demo.pages import GUIDE_PATH
@@ -25,6 +27,7 @@ from voiced.errors import VoicedError
 from voiced.evidence.models import fetch_reranker, wants_reranker
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
+from voiced.speech.voice import Voice
 from voiced.tools import sheets
 
 _RECORDINGS = Path(__file__).parent / "recordings"
@@ -42,10 +45,19 @@ def tell(story: str) -> None:
             # Without it, the answer says so.
             with suppress(VoicedError):
                 fetch_reranker()
+        anyio.run(_prepare_voice, config)
         # The daemon would point to `voiced log`, and this log is thrown away.
         logging.getLogger("voiced").setLevel(logging.WARNING)
         teller = _Story(site, Path(folder))
         anyio.run(teller.tables if story == "tables" else teller.stop, config)
+
+
+async def _prepare_voice(config: Config) -> None:
+    """The daemon would do this in the background, and tell the story in the system voice meanwhile."""
+    with closing(Voice(Player(Brake()), config)) as voice:
+        await voice.prepare(config.locale.lines.fixed)
+        await voice.prepare_neural()
+        print(f"The assistant speaks with the {voice.engine} voice.")
 
 
 class _Story:

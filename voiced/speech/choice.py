@@ -2,6 +2,8 @@
 
 import logging
 import math
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 import anyio
 
@@ -9,75 +11,88 @@ from voiced.audio.samples import Samples
 from voiced.audit.trace import Trace
 from voiced.config import Config
 from voiced.errors import VoicedError
+from voiced.resident import ResidentWorker
+from voiced.speech.auto import VoiceDecision, decide
 from voiced.speech.engines import Engine, NeuralEngine, Post, ServerEngine, SynthesisRequest, SystemEngine
+from voiced.speech.models import KOKORO_MB, install_voice, kokoro_cost
+from voiced.speech.neural.process import LateError, PieceSink
 
-_URGENT_PATIENCE_S = 2.5
 # An engine that took long to fail rests, or each sentence would wait for it again.
 _SLOW_FAILURE_S = 2
 _REST_S = 60
+_INSTALLER_IDLE_S = 10
 
 logger = logging.getLogger(__name__)
 
 
 class EngineChoice:
     def __init__(self, config: Config, post: Post | None) -> None:
-        self.system = SystemEngine(config)
-        self.is_neural = config.voice.engine in ("kokoro", "piper")
+        self.decision = decide(config)
+        self.system = SystemEngine(self.decision.config)
+        self.neural: NeuralEngine | None = None
+        self.failure: VoicedError | None = None
+        self.has_ever_failed = False
         self._config = config
         self._server = ServerEngine(config, post) if config.voice.engine == "server" and post else None
-        self._neural: NeuralEngine | None = None
-        self._starting = anyio.Lock()
-        self.failure: VoicedError | None = None
         self._rests_until = -math.inf
 
     async def start(self) -> None:
-        """A neural model begins to load, and nothing waits for it."""
-        if self.is_neural and not self._neural:
-            async with self._starting:
-                self._neural = self._neural or await anyio.to_thread.run_sync(NeuralEngine, self._config)
+        """Takes up a neural voice that is installed. Its model is not loaded until it is needed."""
+        if self.decision.engine in ("kokoro", "piper") and not self.neural and not _needs_installing(self.decision):
+            self.neural = await anyio.to_thread.run_sync(NeuralEngine, self.decision.config)
 
-    async def keep(self, phrase: SynthesisRequest) -> None:
-        if await self.system.recall(phrase) is None:
-            await self.system.speak(phrase, keep=True)
-        if self._neural and await self._neural.recall(phrase) is None:
-            self._neural.order(phrase)
+    async def install(self) -> None:
+        """Downloads, converts and times Kokoro if that is still to do, and then decides again."""
+        if _needs_installing(self.decision):
+            logger.info("Preparing the neural voice (a download of %d MB), once.", KOKORO_MB)
+            try:
+                async with aclosing(ResidentWorker(_INSTALLER_IDLE_S)) as installer:
+                    await installer.run(install_voice, self.decision.config)
+            except anyio.BrokenWorkerProcess as error:
+                raise VoicedError("Preparing the neural voice crashed. Is the machine short of memory?") from error
+            self.failure = None
+            self.decision = decide(self._config)
+            logger.info("The voice is %s: %s.", self.decision.engine, self.decision.reason)
+        await self.start()
 
     async def fixed(self, phrase: SynthesisRequest, trace: Trace | None) -> Samples:
-        """A phrase given to `keep`. A server is asked for it once, and a neural model is never waited for."""
+        """A server is asked for a fixed phrase once, and a neural model is never waited for."""
         engine = self._engine(trace)
+        if isinstance(engine, ServerEngine) and await engine.recall(phrase) is None:
+            await self._attempt(lambda: engine.keep(phrase, trace))
         samples = await engine.recall(phrase) if engine else None
-        if samples is None and isinstance(engine, ServerEngine):
-            samples = await self._attempt(engine, phrase, trace, keep=True)
-        if samples is None:
-            samples = await self.system.recall(phrase)
-        return await self.system.speak(phrase) if samples is None else samples
+        return await self.system.keep(phrase) if samples is None else samples
 
-    async def fresh(self, request: SynthesisRequest, trace: Trace | None, *, is_urgent: bool) -> Samples:
-        """What is urgent waits for no model to load, and only briefly for one to speak."""
-        await self.start()
+    async def fresh(self, request: SynthesisRequest, sink: PieceSink, trace: Trace | None, *, is_prompt: bool) -> None:
+        """If an engine fails in the middle of a sentence, the system voice says it again."""
         engine = self._engine(trace)
-        if engine and not (is_urgent and self._neural and not self._neural.is_ready):
-            with anyio.move_on_after(_URGENT_PATIENCE_S if is_urgent else None):
-                if (samples := await self._attempt(engine, request, trace)) is not None:
-                    return samples
-        return await self.system.speak(request)
+        if not engine or not await self._attempt(lambda: engine.speak(request, sink, trace, is_prompt=is_prompt)):
+            await self.system.speak(request, sink)
+
+    def note_failure(self, error: VoicedError) -> None:
+        if not self.failure:
+            logger.warning("The %s voice failed, so the system voice stands in: %s", self.decision.engine, error)
+        self.failure = error
+        self.has_ever_failed = True
 
     def _engine(self, trace: Trace | None) -> Engine | None:
-        return self._neural or (self._server if trace else None)
+        return self.neural or (self._server if trace else None)
 
-    async def _attempt(
-        self, engine: Engine, request: SynthesisRequest, trace: Trace | None, *, keep: bool = False
-    ) -> Samples | None:
+    async def _attempt(self, work: Callable[[], Awaitable[object]]) -> bool:
         if (began := anyio.current_time()) < self._rests_until:
-            return None
+            return False
         try:
-            samples = await engine.speak(request, trace, keep=keep)
+            await work()
+        except LateError:
+            return False
         except VoicedError as error:
-            if not self.failure:
-                logger.warning("The %s voice failed, so the system voice stands in: %s", engine.kind, error)
-            self.failure = error
+            self.note_failure(error)
             if anyio.current_time() - began > _SLOW_FAILURE_S:
                 self._rests_until = anyio.current_time() + _REST_S
-            return None
+            return False
         self.failure = None
-        return samples
+        return True
+
+
+def _needs_installing(decision: VoiceDecision) -> bool:
+    return decision.engine == "kokoro" and kokoro_cost(decision.config) is None

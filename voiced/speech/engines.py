@@ -1,6 +1,7 @@
 """The engines behind one interface: words in, samples out, and a VoicedError if that fails."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -8,22 +9,22 @@ from typing import TypeVar
 import anyio
 from anyio import to_thread
 
-from voiced.audio.samples import Samples
+from voiced.audio.samples import Samples, to_pcm16, to_wav
 from voiced.audit.trace import Trace
 from voiced.config import Config
 from voiced.errors import VoicedError
 from voiced.language import LANGUAGES, LanguageCode
 from voiced.speech import phrases, system_voice
-from voiced.speech.models import fetch_voice, voice_file, voice_name
-from voiced.speech.neural.jobs import Phrase
-from voiced.speech.neural.process import Synthesiser
+from voiced.speech.auto import keeps_up
+from voiced.speech.models import install_voice, voice_name
+from voiced.speech.neural.jobs import Piece, Urgency
+from voiced.speech.neural.process import PieceSink, Synthesiser
 from voiced.speech.sound import samples_of, tidied
 from voiced.workers import in_worker
 
 Post = Callable[[Trace, dict[str, object]], Awaitable[bytes]]
 
 _Result = TypeVar("_Result")
-_HUNG_AFTER_S = 120
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,18 @@ class Engine:
         self._identity = identity
         self._kept: dict[SynthesisRequest, Samples] = {}
 
-    async def speak(self, request: SynthesisRequest, trace: Trace | None = None, *, keep: bool = False) -> Samples:
-        sound = await self._sound(request, trace)
-        samples = await to_thread.run_sync(self._decoded, sound)
-        if keep:
-            self._kept[request] = samples
-            await to_thread.run_sync(phrases.store, self._file(request), sound, abandon_on_cancel=True)
-        return samples
+    async def speak(
+        self, request: SynthesisRequest, sink: PieceSink, trace: Trace | None = None, *, is_prompt: bool = False
+    ) -> None:
+        await sink(Piece(await to_thread.run_sync(self._decoded, await self._sound(request, trace)), 1))
+
+    async def keep(self, phrase: SynthesisRequest, trace: Trace | None = None) -> Samples:
+        """Makes the phrase, unless it is kept already."""
+        if await self.recall(phrase) is None:
+            sound = await self._sound(phrase, trace)
+            self._kept[phrase] = await to_thread.run_sync(self._decoded, sound)
+            await to_thread.run_sync(phrases.store, self._file(phrase), sound, abandon_on_cancel=True)
+        return self._kept[phrase]
 
     async def recall(self, phrase: SynthesisRequest) -> Samples | None:
         if phrase not in self._kept and (samples := await to_thread.run_sync(self._stored, phrase)) is not None:
@@ -59,7 +65,7 @@ class Engine:
         raise NotImplementedError
 
     def _decoded(self, sound: bytes) -> Samples:
-        return tidied(sound)
+        return tidied(samples_of(sound))
 
     def _file(self, phrase: SynthesisRequest) -> Path:
         return phrases.phrase_file(self.kind, self._identity, phrase.speed, phrase.words)
@@ -110,40 +116,52 @@ class ServerEngine(Engine):
 
 
 class NeuralEngine(Engine):
-    """Making one may download its voice, so do that in a thread."""
+    """Making one may download its voice, so do that in a thread. Its process runs only while it is in use."""
 
     def __init__(self, config: Config) -> None:
-        fetched = fetch_voice(config)
-        voice = voice_file(config, fetched)
-        self._files = [voice, fetched["kokoro"]] if config.voice.engine == "kokoro" else [voice]
-        super().__init__(config.voice.engine, f"{voice} {voice.stat().st_mtime_ns}")
-        self._orders: list[Phrase] = []
-        self._process = self._new_process()
-        self._turn = anyio.Lock()
+        self._path = install_voice(config)
+        super().__init__(config.voice.engine, f"{self._path} {self._path.stat().st_mtime_ns}")
+        # On a slow machine, one wait before a clause is better than a stammer within it.
+        self._is_streamed = self.kind == "kokoro" and keeps_up(config)
+        self._process: Synthesiser | None = None
+        self._is_frozen = False
 
-    @property
-    def is_ready(self) -> bool:
-        return self._process.is_ready
+    def wake(self) -> None:
+        """Has the model loaded. If that fails, the next sentence says why."""
+        with suppress(VoicedError):
+            self._running()
 
-    def order(self, phrase: SynthesisRequest) -> None:
-        """Has the phrase made in idle time, for a later `recall`."""
-        self._orders.append(Phrase(self._file(phrase), phrase.words, phrase.speed))
-        self._process.send(self._orders[-1])
+    def freeze(self, is_frozen: bool) -> None:
+        self._is_frozen = is_frozen
+        if self._process:
+            self._process.freeze(is_frozen)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+
+    async def speak(
+        self, request: SynthesisRequest, sink: PieceSink, trace: Trace | None = None, *, is_prompt: bool = False
+    ) -> None:
+        urgency = Urgency.PROMPT if is_prompt else Urgency.ANSWER
+        await self._running().speak(request.words, request.speed, urgency, sink, is_streamed=self._is_streamed)
 
     async def _sound(self, request: SynthesisRequest, trace: Trace | None) -> bytes:
-        async with self._turn:
-            if not self._process.is_alive:
-                self._process = await to_thread.run_sync(self._new_process)
-            with anyio.move_on_after(_HUNG_AFTER_S):
-                return await self._process.speak(request.words, request.speed)
-            self._process.kill()
-            raise VoicedError(f"it made no sound in {_HUNG_AFTER_S} s")
+        pcm = bytearray()
 
-    def _new_process(self) -> Synthesiser:
-        try:
-            process = Synthesiser(self.kind, *self._files)
-        except OSError as error:
-            raise VoicedError(f"Cannot start the {self.kind} voice: {error.strerror}. Free some memory.") from error
-        for order in self._orders:
-            process.send(order)
-        return process
+        async def collect(piece: Piece) -> None:
+            pcm.extend(to_pcm16(piece.samples))
+
+        # Streamed, so that a sentence that is wanted now can go between two pieces.
+        await self._running().speak(request.words, request.speed, Urgency.PHRASE, collect, is_streamed=True)
+        return to_wav(bytes(pcm))
+
+    def _running(self) -> Synthesiser:
+        if not (self._process and self._process.is_alive):
+            try:
+                self._process = Synthesiser(self.kind, self._path)
+            except OSError as error:
+                raise VoicedError(f"Cannot start the {self.kind} voice: {error.strerror}. Free some memory.") from error
+            self._process.freeze(self._is_frozen)
+        self._process.stay_awake()
+        return self._process

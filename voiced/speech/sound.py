@@ -10,11 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from voiced.audio.files import decode
 from voiced.audio.samples import FRAME, RATE_HZ, Samples, silence, to_frames
 from voiced.errors import VoicedError
+from voiced.speech.neural.jobs import PAUSE_S, SPEECH_RMS
 
 _CEILING = 0.99
-# The system voice's level, so that a change of engine is no change of volume.
-_SPEECH_RMS = 0.1
-_PAUSE_S = 0.2
 _SILENT_PEAK = 1e-3
 
 
@@ -25,15 +23,15 @@ def samples_of(sound: bytes) -> Samples:
         raise VoicedError(f"The voice gave no audio: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def tidied(sound: bytes) -> Samples:
-    """The speech in an audio file, begun at once, at the usual level, and with one short pause at its end."""
-    frames = to_frames(samples_of(sound))
+def tidied(samples: Samples) -> Samples:
+    """The speech begun at once, at the usual level, and with one short pause at its end."""
+    frames = to_frames(samples)
     peaks = np.abs(frames).max(axis=1)
     if peaks.max() < _SILENT_PEAK:
         raise VoicedError("The voice gave only silence.")
     audible = np.flatnonzero(peaks > peaks.max() / 100)
     speech = frames[max(0, audible[0] - 2) : audible[-1] + 3].ravel()
-    return np.concatenate([amplified(speech, _SPEECH_RMS / float(frames[audible].std() + 1e-6)), silence(_PAUSE_S)])
+    return np.concatenate([amplified(speech, SPEECH_RMS / float(frames[audible].std() + 1e-6)), silence(PAUSE_S)])
 
 
 def amplified(samples: Samples, gain: float) -> Samples:

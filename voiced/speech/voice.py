@@ -7,17 +7,20 @@ from collections import deque
 from collections.abc import Iterable
 
 import anyio
+import numpy as np
 from anyio import to_thread
 
 from voiced.audio.playback import Clip, Player
-from voiced.audio.samples import FRAME_S, Samples
+from voiced.audio.samples import FRAME_S, Samples, silence
 from voiced.audio.tones import Tone, tone
 from voiced.audit.trace import Trace
 from voiced.brake import Token
 from voiced.config import Config
 from voiced.errors import VoicedError
+from voiced.speech.auto import VoiceDecision
 from voiced.speech.choice import EngineChoice
 from voiced.speech.engines import Post, SynthesisRequest
+from voiced.speech.neural.jobs import Piece
 from voiced.speech.numerals.aloud import language_of, read_aloud
 from voiced.speech.sentences import Sentences, first_clause, speakable
 from voiced.speech.sound import amplified, hastened
@@ -41,14 +44,52 @@ class Voice:
         self._engines = EngineChoice(config, post)
         self._phrases: dict[str, SynthesisRequest] = {}
 
+    @property
+    def decision(self) -> VoiceDecision:
+        return self._engines.decision
+
+    @property
+    def engine(self) -> str:
+        """The chosen one, or "system" if that has had to stand in for any of it."""
+        return "system" if self._engines.has_ever_failed else self.decision.engine
+
     async def prepare(self, sentences: Iterable[str]) -> None:
         """Keeps these ready, so that they need no worker when a stop has just killed it. It waits for no model."""
         await self._engines.start()
         await self._engines.system.warm_up()
         for sentence in filter(speakable, (part for text in sentences for part in _as_spoken(text))):
             phrase = await self._request(sentence, self._config.voice.speed)
-            await self._engines.keep(phrase)
+            await self._engines.system.keep(phrase)
             self._phrases[sentence] = phrase
+
+    async def prepare_neural(self) -> bool:
+        """Installs the neural voice if one is wanted, and has it make the prepared sentences. That is slow only once.
+
+        Returns whether it worked. If not, `failure` says why.
+        """
+        try:
+            await self._engines.install()
+            if neural := self._engines.neural:
+                for phrase in self._phrases.values():
+                    await neural.keep(phrase)
+        except VoicedError as error:
+            self._engines.note_failure(error)
+            return False
+        return True
+
+    def wake(self) -> None:
+        """Speech will soon be wanted, so a neural model begins to load."""
+        if neural := self._engines.neural:
+            neural.wake()
+
+    def give_way(self, is_on: bool) -> None:
+        """While it is on, a neural model leaves the cores to others."""
+        if neural := self._engines.neural:
+            neural.freeze(is_on)
+
+    def close(self) -> None:
+        if neural := self._engines.neural:
+            neural.close()
 
     def chime(self, name: Tone, token: Token) -> None:
         if self._config.audio.tones:
@@ -56,30 +97,48 @@ class Voice:
 
     async def warm_up(self) -> None:
         """Replaces a worker that a stop has killed, while the first sentence is still being written."""
-        with contextlib.suppress(VoicedError):
-            await self._engines.system.warm_up()
+        if not self.is_neural:
+            with contextlib.suppress(VoicedError):
+                await self._engines.system.warm_up()
 
     @property
     def failure(self) -> VoicedError | None:
         """Why the system voice is standing in, if it is."""
         return self._engines.failure
 
-    def is_slow_for(self, sentence: str) -> bool:
-        return self._engines.is_neural and sentence.strip() not in self._phrases
+    @property
+    def is_neural(self) -> bool:
+        return self._engines.neural is not None
 
-    async def samples(self, sentence: str, *, is_prompt: bool = False, trace: Trace | None = None) -> Samples:
-        """The sound of a sentence as it is written. Only an answer that has a trace may go to a server."""
+    def is_slow_for(self, sentence: str) -> bool:
+        return self.is_neural and sentence.strip() not in self._phrases
+
+    async def fill(self, clip: Clip, sentence: str, trace: Trace | None = None) -> None:
+        """Gives the clip the sound of a sentence as it is written. Only an answer with a trace may go to a server."""
+
+        async def extend(piece: Piece) -> None:
+            samples = piece.samples
+            if self.volume != 1 and len(samples):
+                samples = await to_thread.run_sync(amplified, samples, min(max(self.volume, 0), MAX_VOLUME))
+            clip.extend(samples, piece.share)
+
         speed = round(min(max(self.speed, MIN_SPEED), MAX_SPEED), 2)
-        trace = None if is_prompt else trace
+        trace = None if clip.is_prompt else trace
         if phrase := self._phrases.get(sentence):
             samples = await self._engines.fixed(phrase, trace)
             if speed != phrase.speed:
                 samples = await to_thread.run_sync(hastened, samples, speed / phrase.speed)
+            await extend(Piece(samples, 1))
         else:
-            samples = await self._engines.fresh(await self._request(sentence, speed), trace, is_urgent=is_prompt)
-        if self.volume == 1:
-            return samples
-        return await to_thread.run_sync(amplified, samples, min(max(self.volume, 0), MAX_VOLUME))
+            await self._engines.fresh(await self._request(sentence, speed), extend, trace, is_prompt=clip.is_prompt)
+
+    async def samples(self, text: str, *, is_prompt: bool = False, trace: Trace | None = None) -> Samples:
+        """The whole sound of a text, for whoever does not play it."""
+        sounds = [silence(0)]
+        for sentence in filter(speakable, _as_spoken(text)):
+            await self.fill(clip := Clip(Token(), is_prompt=is_prompt), sentence, trace)
+            sounds.append(clip.frames.ravel())
+        return np.concatenate(sounds)
 
     async def _request(self, sentence: str, speed: float) -> SynthesisRequest:
         language = language_of(sentence, self._config.language)
@@ -105,7 +164,7 @@ class Speech:
         self._written: deque[str] = deque()
         self._has_news = anyio.Event()
         self._is_closed = False
-        self._queued: list[tuple[str, Clip | None]] = []
+        self._queued: list[tuple[str, Clip]] = []
         self._spoken = ""
         self._over = anyio.Event()
 
@@ -114,7 +173,7 @@ class Speech:
         """The text as far as it was really played."""
         spoken = self._spoken
         for sentence, clip in self._queued:
-            share = clip.frames_played / len(clip.frames) if clip else 1
+            share = clip.share_played
             spoken += sentence[: math.ceil(len(sentence) * share)]
             if share < 1:
                 break
@@ -138,9 +197,13 @@ class Speech:
     async def wait(self) -> None:
         await self._over.wait()
 
-    async def play(self) -> None:
-        """Runs until the speech is closed and played, or cancelled."""
+    async def play(self, cue: anyio.Event | None = None) -> None:
+        """Runs until the speech is closed and played, or cancelled. Nothing sounds or leaves before the `cue`."""
         with self._token.scope():
+            self._voice.wake()
+            # Only a neural voice needs a head start.
+            if cue and not self._voice.is_neural:
+                await cue.wait()
             if not self._written and not self._is_closed:
                 await self._voice.warm_up()
             while self._written or not self._is_closed:
@@ -149,8 +212,7 @@ class Speech:
                     await self._has_news.wait()
                     continue
                 await self._wait_until_queued(_SENTENCES_AHEAD)
-                sentence = self._next_piece()
-                self._queued.append((sentence, await self._clip(sentence)))
+                await self._say(self._next_piece(), cue)
             await self._wait_until_queued(0)
         self._over.set()
 
@@ -161,26 +223,28 @@ class Speech:
     def _next_piece(self) -> str:
         """With little left to play, a slow engine gets one clause, which it can begin to say sooner."""
         sentence = self._written.popleft()
-        ahead_s = sum(len(clip.frames) - clip.frames_played for _, clip in self._queued if clip) * FRAME_S
+        ahead_s = sum(len(clip.frames) - clip.frames_played for _, clip in self._queued) * FRAME_S
         if ahead_s < _AMPLE_AHEAD_S and self._voice.is_slow_for(sentence):
             sentence, rest = first_clause(sentence)
             if rest:
                 self._written.appendleft(rest)
         return sentence
 
-    async def _clip(self, sentence: str) -> Clip | None:
+    async def _say(self, sentence: str, cue: anyio.Event | None) -> None:
+        clip = Clip(self._token, is_prompt=self._is_prompt, cue=cue)
+        self._queued.append((sentence, clip))
+        self._voice.player.queue(clip)
         try:
             if speakable(sentence):
-                samples = await self._voice.samples(sentence.strip(), is_prompt=self._is_prompt, trace=self._trace)
-                return self._voice.player.add(samples, self._token, is_prompt=self._is_prompt)
+                await self._voice.fill(clip, sentence.strip(), self._trace)
+                return
         except VoicedError as error:
             logger.error("A sentence could not be spoken: %s", error)
-        return None
+        clip.extend(silence(0), 1)
 
     async def _wait_until_queued(self, count: int) -> None:
         while len(self._queued) > count:
             sentence, clip = self._queued[0]
-            if clip:
-                await clip.done.wait()
+            await clip.done.wait()
             self._spoken += sentence
             del self._queued[0]

@@ -21,7 +21,7 @@ def init(
     profile: Literal["laptop", "pi"] | None = None,
     input_: Annotated[str | None, typer.Option("--input", help="Part of the microphone's name.")] = None,
     output: Annotated[str | None, typer.Option(help="Part of the speaker's name.")] = None,
-    voice: Literal["system", "kokoro", "piper"] | None = None,
+    voice: Literal["auto", "system", "kokoro", "piper"] | None = None,
     model_url: Annotated[str | None, typer.Option(help='An OpenAI-compatible server; "" for none.')] = None,
     model: str | None = None,
     place: Annotated[str | None, typer.Option(help="Your city.")] = None,

@@ -30,8 +30,8 @@ _QUESTIONS = {
     "output": ("用哪个扬声器？", "Which speaker?"),
     "default": ("系统默认", "the system's default"),
     "voice": (
-        "用哪种语音？system 总能用；kokoro 最好听；piper 适合树莓派。",
-        "Which voice? system always works, kokoro sounds best, and piper suits a Pi.",
+        "用哪种语音？auto 在机器跟得上时用最清楚的 kokoro，否则用 system；piper 适合树莓派。",
+        "Which voice? auto takes kokoro, the clearest, if this machine keeps up, and else system. piper suits a Pi.",
     ),
     "ollama": ("找到了 Ollama。用哪个模型？", "Ollama is running. Which model?"),
     "other": ("都不用", "none of these"),
@@ -121,7 +121,7 @@ class Setup:
                 name = self._pick(self._say(kind), [default, *names])
                 # The card's number changes when it is plugged in again.
                 setattr(choices, kind, None if name == default else name.partition(" (hw:")[0])
-        choices.voice = choices.voice or self._pick(self._say("voice"), ["system", "kokoro", "piper"])
+        choices.voice = choices.voice or self._pick(self._say("voice"), ["auto", "system", "kokoro", "piper"])
         if choices.model_url is None:
             self._ask_for_a_model()
         choices.place = self._text("place") if choices.place is None else choices.place

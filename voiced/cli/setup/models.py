@@ -9,13 +9,14 @@ from voiced.config import Config
 from voiced.errors import VoicedError
 from voiced.evidence.models import fetch_reranker, wants_reranker
 from voiced.hearing.models import SIZES, model_folder
-from voiced.speech.models import fetch_voice
+from voiced.speech.auto import decide
+from voiced.speech.models import install_voice, voice_name
 
 _RERANKER = "reranker"
 
 
 def installed() -> dict[str, Path]:
-    """By names such as zh/openai--whisper-base, voices/kokoro and downloads/openai--whisper-base."""
+    """By names such as zh/openai--whisper-base, voices/kokoro-af_heart and downloads/openai--whisper-base."""
     folders = sorted(path for path in paths.model_folder().glob("*/[!.]*") if path.is_dir())
     return {f"{path.parent.name}/{path.name}": path for path in folders}
 
@@ -35,8 +36,8 @@ def list_models(*, as_json: bool) -> None:
 def fetch(config: Config, names: list[str]) -> None:
     speech_models = names or [config.stt.spotter_model, config.stt.model]
     found = {name: model_folder(name, config.language) for name in speech_models if name != _RERANKER}
-    if not names:
-        found |= fetch_voice(config)
+    if not names and (voice := decide(config)).engine in ("kokoro", "piper"):
+        found[voice_name(voice.config)] = install_voice(voice.config)
     if _RERANKER in names or (not names and wants_reranker(config)):
         found[_RERANKER] = fetch_reranker()
     for name, folder in found.items():

@@ -1,6 +1,7 @@
 """The doctor's checks of the devices, the level, the voice and the echo. Each raises with its remedy."""
 
 import statistics
+from contextlib import closing
 
 import anyio
 from anyio.abc import TaskGroup
@@ -63,11 +64,14 @@ class SoundChecks:
         return f"The room is at {floor_db:.0f} dB. `voiced spot` shows how your voice comes through."
 
     async def voice(self) -> str:
-        await self._voice.prepare([])
-        self._sentence = await self._voice.samples(self._config.locale.lines.sound_check, trace=self._trace)
+        with closing(self._voice):
+            await self._voice.prepare([])
+            await self._voice.prepare_neural()
+            self._sentence = await self._voice.samples(self._config.locale.lines.sound_check, trace=self._trace)
+        decision = self._voice.decision
         if failure := self._voice.failure:
-            raise VoicedError(f"The {self._config.voice.engine} voice failed: {failure} Check the voice settings.")
-        return f"The {self._config.voice.engine} voice speaks."
+            raise VoicedError(f"The {decision.engine} voice failed: {failure} Check the voice settings.")
+        return f"The {decision.engine} voice speaks: {decision.reason}."
 
     async def echo(self) -> str | None:
         if self._sentence is None or not (self._levels_db and self._speaker.works):

@@ -6,20 +6,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import soxr
 from piper import PhonemeType, PiperConfig, PiperVoice, SynthesisConfig
 
-from voiced.audio.samples import Samples
+from voiced.audio.samples import RATE_HZ, Samples
+from voiced.speech.neural.jobs import Piece
 from voiced.speech.neural.session import Session
 from voiced.speech.polyphones import unambiguous
+from voiced.speech.sound import tidied
 
 
 class Piper:
     def __init__(self, session: Session, settings: Path) -> None:
         self._config = PiperConfig.from_dict(json.loads(settings.read_bytes()))
         self._voice = PiperVoice(session, self._config)
-        self.rate_hz: int = self._config.sample_rate
 
-    def speak(self, words: str, speed: float) -> Iterator[Samples]:
+    def speak(self, words: str, speed: float) -> Iterator[Piece]:
+        samples = np.concatenate(list(self._sounds(words, speed)))
+        yield Piece(tidied(soxr.resample(samples, self._config.sample_rate, RATE_HZ)), 1)
+
+    def _sounds(self, words: str, speed: float) -> Iterator[Samples]:
         pace = SynthesisConfig(length_scale=self._config.length_scale / speed)
         if self._config.phoneme_type == PhonemeType.PINYIN:
             # Piper's own front end for these voices needs transformers, and downloads a second model by itself.

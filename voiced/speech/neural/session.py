@@ -7,12 +7,25 @@ import onnxruntime
 
 
 class Session:
-    def __init__(self, model: Path, switch: onnxruntime.RunOptions) -> None:
-        """Setting `switch.terminate` makes a run raise at its next layer."""
+    def __init__(
+        self,
+        model: Path | bytes,
+        threads: int = 1,
+        switch: onnxruntime.RunOptions | None = None,
+        *,
+        has_arena: bool = False,
+    ) -> None:
+        """Setting `switch.terminate` makes a run raise at its next layer.
+
+        An arena is quicker, but never gives memory back, so it suits only inputs of a bounded size.
+        """
         options = onnxruntime.SessionOptions()
-        # Spinning threads would take the cores that hearing needs, and the arena never gives memory back.
+        options.enable_cpu_mem_arena = has_arena
+        options.intra_op_num_threads = threads
+        # Spinning threads would take the cores that hearing needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False
+        # As written. In the default order, a layer's output may be kept long after its last real use.
+        options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._switch = switch
