@@ -169,21 +169,16 @@ class Play:
         )
         settings = {"sites": sites, "model": scenario.model is not None, **scenario.config}
         self.stage = await self._stack.enter_async_context((live if self.is_heard else scripted)(self.site, **settings))
-        voice, sentences = self.stage.voice, {}
+        voice = self.stage.voice
         if self.is_heard:
             self.stage.daemon.assistant.group.start_soon(hurry, voice.player)
-        make, add = voice.samples, voice.player.add
+        fill = voice.fill
 
-        async def noted_samples(sentence, **how):
-            samples = await make(sentence, **how)
-            sentences[id(samples)] = sentence
-            return samples
+        async def noted_fill(clip, sentence, trace=None):
+            self.played.append((sentence, clip))
+            await fill(clip, sentence, trace)
 
-        def noted_add(samples, *rest, **more):
-            self.played.append((sentences.pop(id(samples), ""), clip := add(samples, *rest, **more)))
-            return clip
-
-        voice.samples, voice.player.add = noted_samples, noted_add
+        voice.fill = noted_fill
 
     @property
     def requests(self):

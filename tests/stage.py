@@ -59,6 +59,7 @@ def settings(world, *, model=True, **changes):
         "search": {"provider": "searxng", "base_url": world.url},
         "weather": {"places_url": f"{world.url}/places", "forecast_url": f"{world.url}/forecast"},
         "panel": {"port": 0},
+        "voice": {"engine": "system"},
         "sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}],
         "budget": {"request_timeout_s": 60},
         **changes,
@@ -161,9 +162,9 @@ class NotedVoice(Voice):
         super().__init__(*arguments)
         self.sentences = []
 
-    async def samples(self, sentence, **how):
+    async def fill(self, clip, sentence, trace=None):
         self.sentences.append(sentence)
-        return await super().samples(sentence, **how)
+        await super().fill(clip, sentence, trace)
 
 
 class Scripted:

@@ -29,7 +29,7 @@ from voiced.daemon import Daemon, Sink, open_controls, open_daemon
 from voiced.errors import VoicedError, first_cause
 from voiced.gateway.proxy import Proxies
 from voiced.hearing.models import fetch_models
-from voiced.speech.models import fetch_voice
+from voiced.speech.models import download_voice
 from voiced.tools.api import Tool
 from voiced.tools.loading import user_tools
 
@@ -86,7 +86,7 @@ def _silence_native_libraries() -> None:
 
 def fetch_all(config: Config) -> Config:
     fetch_models(config)
-    fetch_voice(config)
+    download_voice(config)
     return config
 
 
