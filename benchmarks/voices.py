@@ -1,4 +1,7 @@
-"""Delay, pace, memory and clarity of each installed voice: python -m benchmarks.voices [ENGINE:LANGUAGE[:NAME]]..."""
+"""Delay, pace, memory and clarity of each installed voice: python -m benchmarks.voices [ENGINE:LANGUAGE[:NAME]]...
+
+With --pages, the Mandarin sentences are 30 from saved pages. Those are the test: tune with --skip 30.
+"""
 
 import argparse
 import json
@@ -7,21 +10,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import anyio
 import numpy as np
 import psutil
 from jellyfish import levenshtein_distance
-from opencc import OpenCC
 
+from benchmarks.clarity import score, sentences_of
 from voiced.audio.files import wav_writer
 from voiced.audio.playback import Player
 from voiced.audio.samples import FRAME_S, RATE_HZ
 from voiced.brake import Brake
 from voiced.config_file import parse_config
 from voiced.errors import VoicedError
-from voiced.speech.models import fetch_voice, voice_name
+from voiced.speech.models import download_voice, voice_name
 from voiced.speech.numerals.aloud import read_aloud
 from voiced.speech.voice import Speech, Voice
 
@@ -79,7 +83,7 @@ def memory_mb():
 
 def letters(text, language):
     """Numbers are spelled out on both sides, since a transcript may write them either way."""
-    words = read_aloud(OpenCC("t2s").convert(text), language).replace("幺", "一")
+    words = read_aloud(text, language)
     return "".join(filter(str.isalnum, words)).lower()
 
 
@@ -98,31 +102,31 @@ def error_percent(clips, language):
     return 100 * sum(errors) / sum(map(len, said))
 
 
-async def measure(config):
-    sentences, brake = SENTENCES[config.language], Brake()
-    voice, began = Voice(Player(brake), config), time.perf_counter()
-    await voice.prepare([config.locale.lines.stopped])
-    ready_s = time.perf_counter() - began
-    await voice.samples(config.locale.lines.paused)
-    print(f"  prepared in {ready_s:.2f} s, loaded in {time.perf_counter() - began:.2f} s")
+async def measure(config, sentences):
+    brake = Brake()
+    with closing(Voice(Player(brake), config)) as voice:
+        await voice.prepare([])
+        await voice.prepare_neural()
+        began = time.perf_counter()
+        await voice.samples(config.locale.lines.paused)
+        print(f"  loaded and spoke in {time.perf_counter() - began:.2f} s")
 
-    began = time.perf_counter()
-    clips = [await voice.samples(sentence) for sentence in sentences]
-    factor = (time.perf_counter() - began) * RATE_HZ / sum(map(len, clips))
-    print(f"  real-time factor {factor:.3f}; workers hold {memory_mb():.0f} MB")
+        began = time.perf_counter()
+        clips = [await voice.samples(sentence) for sentence in sentences]
+        factor = (time.perf_counter() - began) * RATE_HZ / sum(map(len, clips))
+        print(f"  real-time factor {factor:.3f}; workers hold {memory_mb():.0f} MB")
+        await print_delays(voice, brake, sentences)
+    return clips
 
-    for label, stops, thinking_s in [
-        ("first sound", False, THINKING_S),
-        (f"first sound, text {THINKING_S} s after a stop", True, THINKING_S),
-        ("first sound, text at once after a stop", True, 0),
-    ]:
+
+async def print_delays(voice, brake, sentences):
+    for label, stops, thinking_s in [("first sound", False, THINKING_S), ("first sound, just after a stop", True, 0)]:
         delays_ms = []
         for sentence in sentences:
             if stops:
-                await stop_in_synthesis(voice, brake, " ".join(sentences))
+                await stop_in_synthesis(voice, brake, sentences[0])
             delays_ms.append(1000 * await first_sound_s(voice, brake, sentence, thinking_s))
         print(f"  {label}: median {statistics.median(delays_ms):.0f} ms, worst {max(delays_ms):.0f} ms")
-    return clips
 
 
 def main():
@@ -131,16 +135,25 @@ def main():
     every = [f"{engine}:{language}" for engine in ("system", "piper", "kokoro") for language in SENTENCES]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("voices", nargs="*", default=every)
-    for choice in parser.parse_args().voices:
+    parser.add_argument("--pages", nargs="+")
+    parser.add_argument("--skip", type=int, default=0)
+    options = parser.parse_args()
+    if options.pages:
+        SENTENCES["zh"] = sentences_of(options.pages)[options.skip :][:30]
+    for choice in options.voices:
         engine, language, name = [*choice.split(":", 2), None][:3]
         config = parse_config({"language": language, "voice": {"engine": engine, "name": name}}, choice)
         print(f"{engine}, {language}, {voice_name(config)}")
         try:
-            fetch_voice(config)
+            download_voice(config)
         except VoicedError as error:
             print(f"  not available: {error}")
             continue
-        print(f"  character errors: {error_percent(anyio.run(measure, config), language):.1f}%")
+        clips = anyio.run(measure, config, SENTENCES[language])
+        if language == "zh":
+            print(f"  misheard by Whisper small: {score(SENTENCES[language], clips)}")
+        else:
+            print(f"  characters that Whisper base gets wrong: {error_percent(clips, language):.1f}%")
 
 
 if __name__ == "__main__":
