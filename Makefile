@@ -1,6 +1,7 @@
 # Each target does all the set-up that it needs. ARGS goes to the command: make run ARGS='--config my.yaml'.
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 INSTALLED := .venv/installed
 DEV := .venv/installed-dev
 
@@ -45,11 +46,13 @@ versus-system:
 $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "voiced needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check "$$(grep -o '^uv==[0-9.]*' requirements.lock)"
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.lock --editable .
+	sed -n '/^uv==/,/[^\\]$$/p' requirements.lock > .venv/uv.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes --requirement .venv/uv.lock
+	$(INSTALL) --require-hashes --constraint requirements.lock --requirement pyproject.toml
+	$(INSTALL) --no-deps --editable .
 	touch $@
 
 # The test tools are large, and one of them is under the GPL, so users do not get them.
 $(DEV): $(INSTALLED)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes --requirement requirements.lock
+	$(INSTALL) --require-hashes --requirement requirements.lock
 	touch $@

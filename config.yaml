@@ -93,8 +93,8 @@ tools:
   files: []             # Python files with your own tools, relative to this file
 
 notify:
-  url: null             # a webhook, such as an ntfy topic; it turns send_notification on
-  token_env: null       # the variable that holds its bearer token
+  url: null             # a webhook, of ntfy, DingTalk, WeCom or Feishu; it turns send_notification on
+  token_env: null       # the variable that holds its bearer token or signing secret
 
 audit:
   keep_days: 365        # null keeps everything

@@ -8,6 +8,7 @@ purpose=${1:-}
 [ "$(uname)" = Linux ] || exit 0
 
 has_library() { PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -q "$1"; }
+has_plugin() { find /usr/lib /usr/lib64 -maxdepth 3 -name "libasound_module_pcm_$1.so" 2>/dev/null | grep -q .; }
 missing=
 need() { # the package's names for apt, dnf and pacman
     if command -v apt-get >/dev/null; then name=$1; elif command -v dnf >/dev/null; then name=$2; else name=$3; fi
@@ -20,8 +21,13 @@ has_library libespeak-ng.so.1 || need espeak-ng espeak-ng espeak-ng
 if [ "$purpose" = --tests ] || [ "$purpose" = --versus ]; then
     command -v pulseaudio >/dev/null || need pulseaudio pulseaudio pulseaudio
     command -v pacat >/dev/null || need pulseaudio-utils pulseaudio-utils libpulse
-    find /usr/lib /usr/lib64 -maxdepth 3 -name libasound_module_pcm_pulse.so 2>/dev/null | grep -q . ||
-        need libasound2-plugins alsa-plugins-pulseaudio alsa-plugins
+fi
+# PortAudio reaches a sound server, and Bluetooth behind it, only through an ALSA plugin.
+# PulseAudio comes first, since Debian would remove it to install PipeWire's plugin.
+if [ -n "$purpose" ] || command -v pulseaudio >/dev/null; then
+    has_plugin pulse || need libasound2-plugins alsa-plugins-pulseaudio pulseaudio-alsa
+elif command -v pipewire-pulse >/dev/null; then
+    has_plugin pipewire || need pipewire-alsa pipewire-alsa pipewire-alsa
 fi
 if [ "$purpose" = --tests ]; then
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null || need chromium chromium chromium

@@ -9,7 +9,7 @@ from voiced.agent.builtin.weather_requests import weather_request
 from voiced.conversation.askers import TerminalAsker
 from voiced.gateway import writes
 from voiced.language import MANDARIN
-from voiced.tools.notify import MAX_MESSAGE_BYTES
+from voiced.tools.webhooks import Webhook
 
 pytestmark = pytest.mark.anyio
 WEDNESDAY = date(2026, 3, 4)
@@ -96,7 +96,7 @@ async def test_a_models_long_answer_is_cut_before_its_link_and_is_not_read_out_a
             stage.say("可以")
         await world.until(lambda: "/phone" in world.paths)
     (sent,) = (request.body for request in world.requests if request.path == "/phone")
-    assert (len(sent) <= MAX_MESSAGE_BYTES, sent.endswith(f"{world.url}/long".encode())) == (True, True)
+    assert (len(sent) <= Webhook.max_bytes, sent.endswith(f"{world.url}/long".encode())) == (True, True)
     assert "可以参保" not in "".join(stage.voice.sentences)
 
 

@@ -19,9 +19,9 @@ from voiced.brake import Reason
 from voiced.config import Site
 from voiced.errors import VoicedError
 from voiced.gateway import transport
-from voiced.gateway.addresses import is_local
 from voiced.gateway.proxy import Proxies
 from voiced.gateway.sites import SiteList
+from voiced.networks import is_local
 
 pytestmark = pytest.mark.anyio
 PACKED = gzip.compress(GUIDE.encode())

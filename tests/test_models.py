@@ -10,12 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.stage import audit, scripted, typed, voiced
+from tests.stage import audit, scripted, settings, typed, voiced
 from tests.world import STALL, article, calls, owed_results, says
 from voiced import paths
 from voiced.agent.dialects import thinking_off
 from voiced.agent.history import Exchange, History, Round, tokens
+from voiced.assistant import open_assistant
+from voiced.audit.trace import Trace
+from voiced.cli.setup.doctor import _Doctor
 from voiced.config import Llm
+from voiced.config_file import parse_config
+from voiced.errors import VoicedError
+from voiced.gateway.proxy import Proxies
 from voiced.tools.toolbox import Call
 
 pytestmark = pytest.mark.anyio
@@ -168,10 +174,10 @@ async def test_a_habit_that_nothing_gave_away_is_learnt_from_one_reply_and_for_g
 
 
 async def test_a_model_that_was_only_suspected_answers_at_once_from_then_on(world):
-    settings = llm(world, model="qwen3:8b")
-    assert await spoken(world, llm=settings) == ["好的。"]
+    suspected = llm(world, model="qwen3:8b")
+    assert await spoken(world, llm=suspected) == ["好的。"]
     world.script.append(says("用户须知如下。", STALL))
-    async with typed(world, llm=settings) as stage:
+    async with typed(world, llm=suspected) as stage:
         task = stage.begin()
         await stage.until(lambda: task.output.answer == "用户须知如下。")
 
@@ -221,10 +227,10 @@ async def test_an_interrupted_answer_gets_the_reasoning_that_deepseek_demands(wo
     assert [bool(message.get("reasoning_content")) for message in world.chats[-1]] == [False, False, True, False]
 
 
-@pytest.mark.parametrize("settings", [{"server": "openai", "thinking": True}, {}])
-async def test_a_model_that_takes_tools_only_without_thinking_gets_that(world, settings):
+@pytest.mark.parametrize("changes", [{"server": "openai", "thinking": True}, {}])
+async def test_a_model_that_takes_tools_only_without_thinking_gets_that(world, changes):
     world.pages[CHAT] = deque([refusal(NEEDS_NO_EFFORT)])
-    async with typed(world, llm=llm(world, **settings)) as stage:
+    async with typed(world, llm=llm(world, **changes)) as stage:
         assert [await stage.answer("你好"), await stage.answer("再见")] == ["好的。"] * 2
     assert [request.json.get("reasoning_effort") for request in world.requests] == [None, "none", "none"]
 
@@ -277,3 +283,25 @@ async def test_what_a_server_complains_of_is_only_in_the_audit_log(world, status
     assert ("voiced log" in error, "病历" in error) == (True, False)
     assert "bad input: 我的病历 2J" in voiced("log").stdout
     assert "我的病历\\u009b2J" in voiced("log", "--json").stdout
+
+
+@pytest.mark.parametrize(
+    ("second", "found"),
+    [
+        (refusal("Function call is missing a thought_signature"), "HTTP 400"),
+        (events({"content": "想</think>好"}), "reasons before"),
+    ],
+    ids=["refused", "thinks first"],
+)
+async def test_the_doctor_makes_a_whole_round_trip(world, second, found):
+    world.pages[CHAT] = deque([events(*calls(("ping", {}))), second])
+    config = parse_config(settings(world), "test")
+    async with open_assistant(config, paths.state_folder(), Proxies({})) as assistant:
+        doctor = _Doctor(config, assistant, assistant.permits_for(Trace(assistant.core.log), None), as_json=False)
+        try:
+            report = await doctor._model_server()
+        except VoicedError as error:
+            report = str(error)
+    assert found in report
+    world.script.append(says("再想想。", "</think>", "身份证。"))
+    assert found == "HTTP 400" or await spoken(world) == ["身份证。"]

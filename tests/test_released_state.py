@@ -52,7 +52,7 @@ async def test_nothing_is_lost_and_all_is_still_in_use(world):
         for table, kept in tables.items():
             assert [old for old in kept if not any(old.items() <= new.items() for new in after[table])] == []
     assert printed("log", latest) == [event for event in events if event["trace_id"] == latest]
-    assert [page["title"] for page in printed("library", "search", "居住证")] == ["灵活就业参保办理指南"]
+    assert [page["title"] for page in printed("library", "list", "居住证")] == ["灵活就业参保办理指南"]
     with open_store(folder) as store:
         assert [task["status"] for task in history.tasks(store.database, "", None)] == ["done", "stopped", "done"]
         assert (store.remembered(), store.allowed_hosts()) == ([("127.0.0.1", "GET")], [("example.org", "S2")])

@@ -116,6 +116,7 @@ def test_the_doctor_in_a_working_room(world):
     expect_heard("kept out" in found["echo"], found["echo"])
     assert "pure silence" in found.pop("level"), "a virtual room has no noise"
     assert all(outcome.startswith("ok") for outcome in found.values()), found
+    assert [message["role"] for message in world.chats[-1]] == ["system", "user", "assistant", "tool"]
 
 
 def test_the_doctor_gives_a_remedy_for_each_failure(world):

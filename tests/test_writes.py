@@ -1,7 +1,11 @@
 """S3 actions, with send_notification to a webhook on loopback."""
 
+import base64
+import hmac
 import json
+import time
 
+import httpx
 import pytest
 
 from tests.stage import User, audit, scripted, tool_result, typed
@@ -126,3 +130,60 @@ async def test_by_voice_and_never_under_background_talk(world, webhook, monkeypa
         not has_talk,
         has_talk,
     )
+
+
+def signature(key, message):
+    return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
+
+
+ROBOTS = {
+    "dingtalk": ("/robot/send", {"errcode": 310000, "errmsg": "keywords not in content"}, {"errcode": 0}),
+    "wecom": ("/cgi-bin/webhook/send", {"errcode": 93000, "errmsg": "invalid webhook url"}, {"errcode": 0}),
+    "feishu": ("/open-apis/bot/v2/hook/abc", {"code": 19024, "msg": "Key Words Not Found"}, {"code": 0, "data": {}}),
+    "other": ("/push", {"code": 903, "msg": "invalid token"}, {"code": 200}),
+}
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+async def test_a_refusal_under_http_200_is_a_failure_and_may_be_tried_again(world, webhook, robot):
+    path, refusal, success = ROBOTS[robot]
+    told = []
+    for reply in (refusal, success, success):
+        world.answers(path, reply)
+        told.append(json.loads(await tool_result(world, SEND, User("y", "y"), notify={"url": world.url + path})))
+    assert ("refused it, with code" in told[0].get("error", ""), told[1].get("sent")) == (True, True)
+    assert ("already sent" in told[2]["error"], world.paths) == (True, [path] * 2)
+
+
+@pytest.mark.parametrize("robot", ["dingtalk", "wecom", "feishu"])
+async def test_each_robot_gets_its_own_format_and_signature_once(world, webhook, monkeypatch, robot):
+    monkeypatch.setenv("ROBOT_SECRET", secret := "SEC0123456789")
+    path, _, success = ROBOTS[robot]
+    world.answers(path, success)
+    notify = {"url": f"{world.url}{path}?access_token=abc", "token_env": "ROBOT_SECRET"}
+    for _ in range(2):
+        await tool_result(
+            world, calls(("send_notification", {"message": "<at>带身份证"})), User("y", "y"), notify=notify
+        )
+    (request,) = (request for request in world.requests if request.path == path)
+    body, query = request.json, dict(httpx.URL(request.target).params)
+    if robot == "feishu":
+        timestamp = body.pop("timestamp")
+        assert (body.pop("sign"), abs(int(timestamp) - time.time()) < 600) == (
+            signature(f"{timestamp}\n{secret}", ""),
+            True,
+        )
+    if robot == "dingtalk":
+        timestamp = query.pop("timestamp")
+        assert query.pop("sign") == signature(secret, f"{timestamp}\n{secret}")
+        assert abs(int(timestamp) / 1000 - time.time()) < 600
+    assert (
+        body
+        == {
+            "dingtalk": {"msgtype": "text", "text": {"content": "<at>带身份证"}},
+            "wecom": {"msgtype": "text", "text": {"content": "＜at>带身份证"}},
+            "feishu": {"msg_type": "text", "content": {"text": "＜at>带身份证"}},
+        }[robot]
+    )
+    assert (query, request.headers["content-type"]) == ({"access_token": "abc"}, "application/json")
+    assert "authorization" not in request.headers

@@ -29,7 +29,8 @@ CALLS = {
     "mistral, newer": f"[TOOL_CALLS]fetch_page[CALL_ID]a1B2c3[ARGS]{ARGUMENTS}",
     "deepseek v3": "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>fetch_page\n"
     f"```json\n{ARGUMENTS}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
-    "deepseek v3.1": f"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>fetch_page<｜tool▁sep｜>{ARGUMENTS}<｜tool▁call▁end｜>",
+    "deepseek v3.1": "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>"
+    f"fetch_page<｜tool▁sep｜>{ARGUMENTS}<｜tool▁call▁end｜>",
     "deepseek v4": '<｜DSML｜tool_calls><｜DSML｜invoke name="fetch_page"><｜DSML｜parameter name="url" string="true">'
     "http://a.test/(1)</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜tool_calls>",
     "qwen coder": "<tool_call>\n<function=fetch_page>\n<parameter=url>\nhttp://a.test/(1)\n</parameter>\n</function>",

@@ -1,6 +1,7 @@
 """Wires hearing, speech, the commands and the panel to the assistant."""
 
 import logging
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -140,7 +141,8 @@ async def open_controls(daemon: Daemon, state_folder: Path) -> AsyncIterator[Ser
 
 def _log_outcome(task: AgentTask) -> None:
     if task.status == "failed":
-        logger.error("%s", task.error)
+        # An address's query may be the user's words, which are not for the journal.
+        logger.error("%s", re.sub(r"(?<=://)([^\s?]*)\?\S*", r"\1", task.error or ""))
     for advice in task.turn.advice:
         logger.info("%s", advice)
     if task.status != "abandoned":

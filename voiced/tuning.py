@@ -4,8 +4,9 @@ import os
 
 
 def turn_off_telemetry() -> None:
-    """onnxruntime reports to its makers by default, and would do so around the gate. It has no other whole switch."""
+    """These two report to their makers by default, and would do so around the gate."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 
 def tune_libraries() -> None:

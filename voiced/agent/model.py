@@ -20,10 +20,10 @@ from voiced.brake import Brake
 from voiced.characters import well_formed
 from voiced.config import Llm, read_key
 from voiced.gateway.actions import gated_action, trusted
-from voiced.gateway.addresses import is_local
 from voiced.gateway.clients import openai_client
 from voiced.gateway.replies import BrokenReplyError, LimitedTransport
 from voiced.gateway.transport import GatedTransport2
+from voiced.networks import is_local
 
 # A server wraps each token in some 300 bytes.
 MAX_REPLY_BYTES = 16_000_000

@@ -13,7 +13,9 @@ from voiced.tools.toolbox import Call
 
 _MAX_CHARS = 8000
 _WORD = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
-_WRAPPING = re.compile(r"<\|(?:start|channel|constrain)\|>\w*(?: to=)?|<[^<>]*>|\[CALL_ID\]\w*|\[[A-Z_]+\]|\b(?:functions?|json)\b")
+_WRAPPING = re.compile(
+    r"<\|(?:start|channel|constrain)\|>\w*(?: to=)?|<[^<>]*>|\[CALL_ID\]\w*|\[[A-Z_]+\]|\b(?:functions?|json)\b"
+)
 _TAGGED_CALL = re.compile(r"""<(?:function=|[^<>/]*invoke name=")([\w-]+)"?>""")
 _TAGGED_PARAMETER = re.compile(r"""<[^<>/]*parameter(?:=| name=")(\w+)"?([^<>]*)>(.*?)</""", re.DOTALL)
 _PYTHON_CALL = re.compile(r"""(?<![\w-])([\w-]++)(\((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^()"'])*+\))""", re.ASCII)

@@ -10,6 +10,18 @@ from typing import Any
 from voiced.errors import VoicedError
 
 USUAL_LOCK_WAIT_S = 5
+_DAMAGED = (
+    "It is damaged. Stop voiced and move it away, and a new one is made; `sqlite3 FILE .recover` may save its rows."
+)
+_NOT_WRITABLE = "Make it and its folder writable, or set XDG_STATE_HOME to a folder that is."
+_REMEDIES = {
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_FULL: "Free some space on its disk.",
+    sqlite3.SQLITE_IOERR: "Check its disk for faults and free space.",
+    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
+}
 
 
 class LockedError(VoicedError):
@@ -27,15 +39,15 @@ class Database:
             with self.lock:
                 return self._connection.execute(statement, values).fetchall()
         except (sqlite3.Error, UnicodeError) as error:
-            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                raise LockedError(f"Another program has locked the database {self._path}. Close it there.") from error
-            raise VoicedError(f"Cannot use the database {self._path}: {error}. Check the disk's free space.") from error
+            raise _explained(error, self._path) from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self.lock, self._connection:
             self.run("BEGIN IMMEDIATE")
             yield
+            # A full disk may show only here.
+            self.run("COMMIT")
 
     def close(self) -> None:
         # A thread that a stop abandoned may still be in a query.
@@ -56,12 +68,18 @@ def open_database(path: Path, steps: Sequence[str], lock_wait_s: float = USUAL_L
         if _version(connection) < len(steps):
             _migrate(connection, steps)
     except (OSError, sqlite3.Error) as error:
-        raise VoicedError(
-            f"Cannot open the database {path}: {error}."
-            " Set XDG_STATE_HOME to a writable folder, or move a broken file away."
-        ) from error
+        raise _explained(error, path) from error
     with closing(Database(connection, path)) as database:
         yield database
+
+
+def _explained(error: Exception, path: Path) -> VoicedError:
+    # The low byte of an extended code is its kind.
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_BUSY:
+        return LockedError(f"Another program has locked the database {path}. Close it there.")
+    remedy = _NOT_WRITABLE if isinstance(error, OSError) else _REMEDIES.get(code, "")
+    return VoicedError(f"Cannot use the database {path}: {error}. {remedy}".strip())
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -80,7 +80,7 @@ def _ask_alone(text: str, config_file: Path | None, allow: list[str]) -> dict[st
         return question
 
     async def show(line: str) -> None:
-        print(line, file=sys.stderr, flush=True)
+        print(plain(line), file=sys.stderr, flush=True)
 
     async def ask() -> dict[str, Any]:
         async with open_assistant(config, paths.state_folder(), Proxies.from_environment()) as assistant:

@@ -188,7 +188,7 @@ class TaskQueue:
             logger.debug("The task failed.", exc_info=True)
             error = first_cause(caught)
             is_foreseen = isinstance(error, VoicedError)
-            task.error = str(error) if is_foreseen else f"Unexpected fault: {error!r}. Please report it."
+            task.error = str(error) if is_foreseen else f"Unexpected {type(error).__name__}: {error}. Please report it."
             apology = error.spoken if isinstance(error, TurnError) else self._lines.failed
         task.output.fail(apology)
         await task.output.finish()

@@ -17,7 +17,7 @@ from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
 from voiced.gateway.actions import SEE_THE_LOG, Action, gated_action
 from voiced.gateway.address_book import has_room_for_data
-from voiced.gateway.addresses import host_of, is_local, parse_url
+from voiced.gateway.addresses import host_of, parse_url
 from voiced.gateway.approvals import Card, Impact
 from voiced.gateway.approver import Approver
 from voiced.gateway.grant import USUAL_REQUEST_S
@@ -28,6 +28,7 @@ from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
 from voiced.gateway.rules import Boundary, Rules, listed_site
 from voiced.gateway.transport import GatedTransport
 from voiced.gateway.writes import Receiver
+from voiced.networks import is_local
 
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}

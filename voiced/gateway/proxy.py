@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from voiced.errors import VoicedError
-from voiced.gateway.addresses import is_local
+from voiced.networks import is_local
 
 
 class Proxies:

@@ -8,7 +8,8 @@ import httpx
 
 from voiced.config import Site
 from voiced.errors import VoicedError
-from voiced.gateway.addresses import host_of, is_local, parse_url
+from voiced.gateway.addresses import host_of, parse_url
+from voiced.networks import is_local
 
 
 class SiteList:

@@ -17,8 +17,9 @@ import httpx2
 
 from voiced.errors import BoundaryError
 from voiced.gateway.actions import current_action
-from voiced.gateway.addresses import Resolver, host_of, is_public, system_resolver
+from voiced.gateway.addresses import Resolver, host_of, system_resolver
 from voiced.gateway.proxy import Proxies, shown
+from voiced.networks import is_public
 
 NEXT_ADDRESS_S = 3
 _LOOKUP_S = 3

@@ -48,14 +48,16 @@ def read_sheets(body: bytes) -> Document:
 
 def _unmerged(sheet: CalamineSheet) -> Table:
     """Without its empty rows, which may be nearly all that an XLS sheet has."""
+    if not sheet.start:
+        return []
     numbers = []
     rows = []
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
+    for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):
         if values.count("") < len(values):
             numbers.append(number)
             rows.append(list(map(_shown, values)))
             limits.refuse_above(limits.CELLS, len(rows) * sheet.width, "table cells")
-    _, left = sheet.start or (0, 0)
+    _, left = sheet.start
     filled = 0
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or []:
         top = bisect.bisect_left(numbers, first_row)

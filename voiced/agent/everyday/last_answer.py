@@ -3,8 +3,8 @@
 from voiced.agent.turn import Turn
 from voiced.language import Language
 from voiced.tools.local import Saved
-from voiced.tools.notify import MAX_MESSAGE_BYTES
 from voiced.tools.pages import Page
+from voiced.tools.webhooks import Webhook
 
 _LINKS_AT_MOST = 3
 
@@ -30,13 +30,13 @@ class LastAnswer:
         self._has_pages = bool(cited)
         self._worth_sending = turn.written_answer or self.said.removesuffix(self._lines.offer_more)
 
-    def as_message(self) -> str:
+    def as_message(self, max_bytes: int = Webhook.max_bytes) -> str:
         """The answer, the list of papers and the links. If that is too long, the links still arrive whole."""
         pages = self.pages if self._has_pages else []
         papers = [page.document.sections["materials"] for page in pages if "materials" in page.document.sections]
         heading = self._lines.sections["materials"].strip()
         text = "\n\n".join([self._worth_sending, *(f"{heading}\n{listed}" for listed in papers[:1])])
         links = "".join(f"\n\n{page.title[:100]}\n{page.source_url}" for page in pages[:_LINKS_AT_MOST])
-        room = max(MAX_MESSAGE_BYTES - len(f"…{links}".encode(errors="replace")), 0)
+        room = max(max_bytes - len(f"…{links}".encode(errors="replace")), 0)
         kept = text.encode(errors="replace")[:room].decode(errors="ignore")
         return kept + ("…" if len(kept) < len(text) else "") + links

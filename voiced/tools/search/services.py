@@ -9,8 +9,9 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from voiced.config import Search, Site, read_key
 from voiced.errors import BlockedError, FetchError
-from voiced.gateway.addresses import is_local, parse_url
+from voiced.gateway.addresses import parse_url
 from voiced.gateway.replies import Reply
+from voiced.networks import is_local
 from voiced.tools.api import Http
 from voiced.tools.search.hits import Hit
 
