@@ -51,6 +51,7 @@ ANSWERS = [
     "乙 < 丙，[1] 见附件。",
     "If a<b then f(x=1) is {1, 2}. See [NOTE] and <b>this</b>",
     '它返回 {"name": "张三", "age": 3}。',
+    "见 <https://a.test/analysis/function>，谢谢。",
     "Use search (or ask) to find it",
     "张𠮷的号码是 12345。",
 ]

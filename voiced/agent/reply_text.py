@@ -14,8 +14,9 @@ from voiced.tools.toolbox import Call
 
 # In gpt-oss and Gemma, a word after the marker names a role or a channel, and may be followed by a call's recipient.
 _HEADER = r"<\|(?:start|channel)\|?>\w*"
-_MARKER = re.compile(rf"{_HEADER}(?: to=)?|</?[|｜A-Za-z][^<>\n]{{0,80}}>|\[/?[A-Z_]{{4,20}}\]|◁/?think▷", re.ASCII)
-_UNFINISHED_MARKER = rf"{_HEADER}(?: (?:to?)?)?|</?(?:[|｜A-Za-z][^<>\n]{{0,80}})?|\[/?[A-Z_]*|◁/?\w*"
+_TAG = r"</?(?!https?:)[|｜A-Za-z][^<>\n]{0,80}"
+_MARKER = re.compile(rf"{_HEADER}(?: to=)?|{_TAG}>|\[/?[A-Z_]{{4,20}}\]|◁/?think▷", re.ASCII)
+_UNFINISHED_MARKER = rf"{_HEADER}(?: (?:to?)?)?|{_TAG}|</?|\[/?[A-Z_]*|◁/?\w*"
 _BEFORE_A_CALL = r"(?:`{1,3}+\w{0,64}\s*+)?(?:\[\s*+)?"
 _NAME = r"(?<![\w-])(?:(?:functions|default_api)\.)?[A-Za-z_][\w-]*+"
 _BARE_CALL = re.compile(rf'{_BEFORE_A_CALL}(?:\{{\s*"|(?P<name>{_NAME})\(\s*(?P<keyword>\w+\s*=)?)', re.ASCII)
@@ -80,7 +81,7 @@ class ReplyText:
         self._sort(is_last=True)
         if self._part is _Part.CALL:
             self.calls = calls_in(self._call_text, self._tools)
-        elif self._part is _Part.MAYBE_A_CALL:
+        elif self._call_text:
             self.calls = bare_calls_in(self._call_text, self._tools)
             self._unreleased += "" if self.calls else self._call_text
         if self._habit is Habit.THINKS_FIRST and (has_calls or self.calls or is_cut_short):

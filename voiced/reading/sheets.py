@@ -2,7 +2,9 @@
 
 import bisect
 import io
+from collections.abc import Iterator
 from datetime import datetime, time
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -52,7 +54,8 @@ def _unmerged(sheet: CalamineSheet) -> Table:
         return []
     numbers = []
     rows = []
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    all_rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(all_rows):
         if values.count("") < len(values):
             numbers.append(number)
             rows.append(list(map(_shown, values)))
