@@ -48,7 +48,9 @@ class Variants:
         extra = dice.choice(self.clauses[is_stop])
         lead_in = spelled(dice.choice(self.words.lead_ins))
         trailer = spelled(dice.choice(self.words.trailers))
-        joined = dice.choice([clause, clause, clause, clause + extra, lead_in + clause, clause + trailer])
+        joined = dice.choice(
+            [clause, clause, clause + extra, lead_in + clause, clause + trailer, lead_in + clause + trailer]
+        )
         if len(joined) > LONGEST_CLAUSE:
             joined = clause
         # A clause of one word that is misheard is just another word.

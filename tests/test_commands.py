@@ -152,7 +152,7 @@ def test_a_failed_download_names_the_mirror_setting(world, tmp_path):
     result = voiced("models", "fetch", env={**env, "HF_ENDPOINT": world.url, "XDG_CACHE_HOME": str(tmp_path)})
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
     assert "HF_ENDPOINT" in result.stderr.splitlines()[-1]
-    assert world.requests
+    assert world.connections
 
 
 def test_it_starts_without_setuptools(world):
