@@ -7,7 +7,7 @@ import argparse
 import itertools
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import anyio
 import psutil
@@ -99,7 +99,11 @@ async def gaps(world):
 async def memory(world):
     def megabytes():
         processes = [process := psutil.Process(daemon.process.pid), *process.children(recursive=True)]
-        return round(sum(process.memory_full_info().pss for process in processes) / 1e6)
+        total = 0
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss
+        return round(total / 1e6)
 
     serve(world, pages := SavedPages(options.pages))
     write_config(world, model=False, **settings)

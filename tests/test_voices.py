@@ -21,8 +21,9 @@ from voiced.brake import Brake, Reason, Token
 from voiced.config_file import parse_config
 from voiced.errors import FetchError, VoicedError
 from voiced.speech import engines
+from voiced.speech.loudness import amplified
 from voiced.speech.polyphones import unambiguous
-from voiced.speech.sound import amplified, hastened
+from voiced.speech.sound import hastened
 from voiced.speech.voice import Speech, Voice
 
 pytestmark = pytest.mark.anyio
@@ -297,3 +298,15 @@ async def test_a_growing_clip_is_played_whole_and_in_order_however_late_its_piec
             heard += clip.frames[before : clip.frames_played].ravel().tolist()
             assert clip.share_played == 1 or not after.frames_played
     assert (heard[: len(sound)], after.frames_played) == (sound.tolist(), 1)
+
+
+async def test_a_clip_that_has_run_dry_waits_for_a_good_stretch():
+    player = Player(Brake())
+    player.queue(clip := Clip(Token(), is_prompt=False))
+    played_s = []
+    for share in (0.2, 0.4, 0.6, 0.8):
+        clip.extend(tone(1), share)
+        for _ in range(400):
+            player.pull()
+        played_s.append(round(clip.frames_played / 100))
+    assert played_s == [1, 1, 1, 4]

@@ -11,6 +11,8 @@ from voiced.brake import Brake, Reason, Token
 
 _SPAN_GAP_S = 0.1
 _SPANS_KEPT = 100
+# On a busy machine, a few long stretches of speech are easier to follow than a stammer.
+_REFILL_FRAMES = 250
 _SILENCE = np.zeros(FRAME, np.float32)
 _FADE_IN = np.linspace(0, 1, FRAME, dtype=np.float32)
 
@@ -28,6 +30,7 @@ class Clip:
         self._cue = cue
         self._length = 0
         self._share_made = 0.0
+        self._frames_needed = 0
 
     @property
     def share_played(self) -> float:
@@ -41,10 +44,12 @@ class Clip:
     @property
     def has_run_dry(self) -> bool:
         """Until more comes, the last frame is kept back: it may be only part of one, and there must be one to fade."""
-        return self._share_made < 1 and self.frames_played >= len(self.frames) - 1
+        return self._share_made < 1 and len(self.frames) < max(self.frames_played + 2, self._frames_needed)
 
     def extend(self, samples: Samples, share_made: float) -> None:
         """A share of 1 ends it."""
+        if self.frames_played and self.has_run_dry:
+            self._frames_needed = self.frames_played + _REFILL_FRAMES
         self.frames = to_frames(np.concatenate([self.frames.ravel()[: self._length], samples]))
         self._length += len(samples)
         # Last, since the sound device's thread may be looking.

@@ -16,10 +16,11 @@ from voiced.errors import VoicedError
 from voiced.language import LANGUAGES, LanguageCode
 from voiced.speech import phrases, system_voice
 from voiced.speech.auto import keeps_up
+from voiced.speech.loudness import tidied
 from voiced.speech.models import install_voice, voice_name
 from voiced.speech.neural.jobs import Piece, Urgency
 from voiced.speech.neural.process import PieceSink, Synthesiser
-from voiced.speech.sound import samples_of, tidied
+from voiced.speech.sound import samples_of
 from voiced.workers import in_worker
 
 Post = Callable[[Trace, dict[str, object]], Awaitable[bytes]]

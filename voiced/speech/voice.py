@@ -20,10 +20,11 @@ from voiced.errors import VoicedError
 from voiced.speech.auto import VoiceDecision
 from voiced.speech.choice import EngineChoice
 from voiced.speech.engines import Post, SynthesisRequest
+from voiced.speech.loudness import amplified
 from voiced.speech.neural.jobs import Piece
 from voiced.speech.numerals.aloud import language_of, read_aloud
 from voiced.speech.sentences import Sentences, first_clause, speakable
-from voiced.speech.sound import amplified, hastened
+from voiced.speech.sound import hastened
 
 MAX_VOLUME = 2.5
 MIN_SPEED = 0.5

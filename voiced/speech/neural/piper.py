@@ -10,10 +10,10 @@ import soxr
 from piper import PhonemeType, PiperConfig, PiperVoice, SynthesisConfig
 
 from voiced.audio.samples import RATE_HZ, Samples
+from voiced.speech.loudness import tidied
 from voiced.speech.neural.jobs import Piece
 from voiced.speech.neural.session import Session
 from voiced.speech.polyphones import unambiguous
-from voiced.speech.sound import tidied
 
 
 class Piper:

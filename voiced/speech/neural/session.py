@@ -24,8 +24,9 @@ class Session:
         options.intra_op_num_threads = threads
         # Spinning threads would take the cores that hearing needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # As written. In the default order, a layer's output may be kept long after its last real use.
-        options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
+        if has_arena:
+            # As written. The default order may keep a layer's output long after its use, which the arena grows by.
+            options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._switch = switch
