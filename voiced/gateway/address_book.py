@@ -22,13 +22,16 @@ class AddressBook:
         self._store = store
         self._config = config
         self._sites: SiteList | None = None
+        self._reading = anyio.Lock(fast_acquire=True)
 
     async def sites(self) -> SiteList:
         """Those of the config, and those added with `voiced allow` before this task first asked."""
-        if self._sites is None:
-            added = await anyio.to_thread.run_sync(self._store.allowed_hosts)
-            sites = [*self._config.sites, *(Site(host=host, level=level) for host, level in added)]  # type: ignore[arg-type]
-            self._sites = SiteList(sites).with_addresses(self._config.search.sources)
+        # Parallel calls keep their order, and with it the order in which the user is asked.
+        async with self._reading:
+            if self._sites is None:
+                added = await anyio.to_thread.run_sync(self._store.allowed_hosts)
+                sites = [*self._config.sites, *(Site(host=host, level=level) for host, level in added)]  # type: ignore[arg-type]
+                self._sites = SiteList(sites).with_addresses(self._config.search.sources)
         return self._sites
 
     def note(self, addresses: Iterable[str]) -> None:
