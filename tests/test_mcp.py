@@ -130,6 +130,7 @@ def test_what_a_server_prints_stays_out_of_the_terminal_and_the_journal(world):
     world.script.append(calls(("home_light", {"name": "secret room"})))
     with home(world, "stdio") as servers:
         servers["home"]["command"][:0] = ["sh", "-c", 'echo secret, and no JSON; exec "$@"', "sh"]
-        write_config(world, mcp=servers)
+        write_config(world, mcp={"home": servers["home"] | {"prompts": ["misspelt"]}})
         result = voiced("ask", "开灯")
     assert (world.paths, result.stdout, "secret" in result.stderr) == (["/light"], "好的。\n", False)
+    assert "Check mcp.home.prompts" in result.stderr

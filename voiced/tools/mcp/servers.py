@@ -107,6 +107,14 @@ class Connection:
                     await self._keep_briefing_fresh(client)
 
     async def _fetch_briefing(self, client: mcp.Client) -> None:
+        try:
+            text = await self._prompts(client)
+        except MCPError:
+            logger.warning("The MCP server %s did not give its prompts. Check mcp.%s.prompts.", self._name, self._name)
+        else:
+            self._briefing = text and f"About the tools {self._name}_*: {text[:_BRIEFING_CHARS]}"
+
+    async def _prompts(self, client: mcp.Client) -> str:
         """Most prompts are templates for a user to pick. Home Assistant's is the only list of its devices."""
         names = self._settings.prompts
         if names is None and client.server_capabilities.prompts:
@@ -114,8 +122,7 @@ class Connection:
             offered = (await client.list_prompts()).prompts
             names = [prompt.name for prompt in offered if is_home_assistant or prompt.name == "Assist"]
         messages = [message for name in names or () for message in (await client.get_prompt(name)).messages]
-        text = "\n".join(message.content.text for message in messages if isinstance(message.content, TextContent))
-        self._briefing = text and f"About the tools {self._name}_*: {text[:_BRIEFING_CHARS]}"
+        return "\n".join(message.content.text for message in messages if isinstance(message.content, TextContent))
 
     async def _keep_briefing_fresh(self, client: mcp.Client) -> None:
         """Returns once the connection is lost."""
