@@ -32,10 +32,10 @@ audio:
   buffer_factor: 1      # raise it if the sound crackles; the speaker then falls quiet a little later
 
 voice:
-  engine: system        # espeak-ng; or kokoro, piper, or server for any OpenAI-compatible speech server
+  engine: auto          # kokoro if this machine keeps up, else system (espeak-ng); or either, piper, or server
   name: null            # the engine's name for a voice; null is its default for the language
   speed: 1              # 0.5 to 2
-  base_url: null        # these three are for a server
+  base_url: null        # these three are for a server with OpenAI's speech API
   model: null
   api_key_env: null
 
@@ -45,7 +45,7 @@ llm:                    # any OpenAI-compatible server; without one, the built-i
   api_key_env: OPENAI_API_KEY   # the variable that holds the key; null sends none
   timeout_s: 120        # the longest silence in a reply
   context_tokens: 4096  # requests are kept within this; raise it to what your server allows
-  server: auto          # by the address; or openai, ollama, llama.cpp, vllm, deepseek, dashscope
+  server: auto          # by the address; or openai, ollama, lmstudio, llama.cpp, vllm, deepseek, glm, kimi, dashscope
   thinking: false       # true leaves it to the server; reasoning is logged, never spoken
   extra_body: {}        # added to each request, such as {temperature: 0.2}
 
@@ -93,8 +93,8 @@ tools:
   files: []             # Python files with your own tools, relative to this file
 
 notify:
-  url: null             # a webhook, such as an ntfy topic; it turns send_notification on
-  token_env: null       # the variable that holds its bearer token
+  url: null             # a webhook, of ntfy, DingTalk, WeCom or Feishu; it turns send_notification on
+  token_env: null       # the variable that holds its bearer token or signing secret
 
 audit:
   keep_days: 365        # null keeps everything

@@ -25,6 +25,7 @@ from voiced.conversation.spoken import SpokenConversation
 from voiced.core import turn_runner
 from voiced.daemon import open_daemon
 from voiced.events import Cleared, Heard, Onset, Spotted
+from voiced.gateway.addresses import system_resolver
 from voiced.gateway.proxy import Proxies
 from voiced.speech.voice import Voice
 
@@ -59,6 +60,7 @@ def settings(world, *, model=True, **changes):
         "search": {"provider": "searxng", "base_url": world.url},
         "weather": {"places_url": f"{world.url}/places", "forecast_url": f"{world.url}/forecast"},
         "panel": {"port": 0},
+        "voice": {"engine": "system"},
         "sites": [{"host": "127.0.0.1", "level": "S1", "min_interval_s": 0}],
         "budget": {"request_timeout_s": 60},
         **changes,
@@ -103,7 +105,7 @@ class Typed:
 
 
 @asynccontextmanager
-async def typed(world, proxies=None, more_tools=None, resolve=None, **changes):
+async def typed(world, proxies=None, more_tools=None, resolve=system_resolver, **changes):
     config = parse_config(settings(world, **changes), "test")
     async with open_assistant(config, paths.state_folder(), Proxies(proxies or {}), more_tools, resolve) as assistant:
         yield Typed(assistant)
@@ -161,9 +163,9 @@ class NotedVoice(Voice):
         super().__init__(*arguments)
         self.sentences = []
 
-    async def samples(self, sentence, **how):
+    async def fill(self, clip, sentence, trace=None):
         self.sentences.append(sentence)
-        return await super().samples(sentence, **how)
+        await super().fill(clip, sentence, trace)
 
 
 class Scripted:

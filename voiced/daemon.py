@@ -1,6 +1,7 @@
 """Wires hearing, speech, the commands and the panel to the assistant."""
 
 import logging
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from voiced.control.panel.api import Api
 from voiced.control.panel.serving import serve_panel
 from voiced.control.server import Served
 from voiced.conversation.alarms import ring_when_due
+from voiced.conversation.readiness import Readiness, prepare_neural_voice
 from voiced.conversation.rehearing import Rehearing
 from voiced.conversation.spoken import SpokenConversation
 from voiced.conversation.tasks import AgentTask
@@ -91,11 +93,15 @@ async def open_daemon(
             await voice.prepare(config.locale.lines.fixed)
             is_prepared.set()
 
+        stack.callback(voice.close)
         group.start_soon(prepare_voice)
         audio = await stack.enter_async_context(listening)
         # Before hearing ends, so that the end of a hold finds nothing to let go.
         stack.callback(core.stop, Stop("shutdown"))
         await is_prepared.wait()
+        chores = await stack.enter_async_context(background())
+        chores.start_soon(prepare_neural_voice, voice)
+        chores.start_soon(Readiness(core, audio.listener, voice, assistant.ranker).run)
         group.start_soon(assistant.pages.warm_up)
         group.start_soon(assistant.ranker.fetch_model)
         group.start_soon(anyio.to_thread.run_sync, warm_up_grammar, config.language)
@@ -109,7 +115,7 @@ async def open_daemon(
                 sink(voice.player.pull())
 
         if recording or sink:
-            (await stack.enter_async_context(background())).start_soon(every_frame, tick)
+            chores.start_soon(every_frame, tick)
         yield Daemon(assistant, conversation, audio, voice)
 
 
@@ -135,7 +141,8 @@ async def open_controls(daemon: Daemon, state_folder: Path) -> AsyncIterator[Ser
 
 def _log_outcome(task: AgentTask) -> None:
     if task.status == "failed":
-        logger.error("%s", task.error)
+        # An address's query may be the user's words, which are not for the journal.
+        logger.error("%s", re.sub(r"(?<=://)([^\s?]*)\?\S*", r"\1", task.error or ""))
     for advice in task.turn.advice:
         logger.info("%s", advice)
     if task.status != "abandoned":

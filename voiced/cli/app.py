@@ -9,6 +9,7 @@ import typer
 
 from voiced import environment
 from voiced.cli.options import AllowOption, AsJson, ConfigFile, LanguageOption
+from voiced.cli.printing import PlainFormatter
 from voiced.cli.setup import commands as setup
 
 app = typer.Typer(
@@ -81,8 +82,19 @@ _add_control("unmute", "Listen again.")
 
 
 @app.command()
-def say(text: str, as_json: AsJson = False) -> None:
-    """Speak this text aloud. A stop silences it."""
+def say(
+    text: str,
+    output: Annotated[Path | None, typer.Option(metavar="WAV", help="Write it to this file, with no daemon.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Speak this text aloud, where a stop silences it, or into a file."""
+    if output:
+        from voiced.cli.say import say_into
+
+        raise typer.Exit(say_into(output, text, config, as_json=as_json))
+    if config:
+        raise typer.BadParameter("the daemon speaks with its own config, so this needs --output", param_hint="--config")
     from voiced.cli.control import send_and_print
 
     send_and_print("say", text=text, as_json=as_json)
@@ -268,7 +280,9 @@ app.add_typer(setup.app)
 
 
 def run_command() -> None:
-    logging.basicConfig(format="voiced: %(message)s", level=logging.ERROR)
+    handler = logging.StreamHandler()
+    handler.setFormatter(PlainFormatter("voiced: %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.ERROR)
     logging.getLogger("voiced").setLevel(logging.DEBUG if os.environ.get("VOICED_DEBUG") else logging.INFO)
     environment.load()
     app(prog_name="voiced")

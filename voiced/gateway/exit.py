@@ -4,7 +4,6 @@ It sends through a bare transport, so no cookies, stored credentials or hidden r
 """
 
 import functools
-import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -16,17 +15,20 @@ from voiced.brake import Brake
 from voiced.config import Config, RequestKind, Site
 from voiced.errors import FetchError, RefusedError
 from voiced.gateway import robots
-from voiced.gateway.actions import Action, gated_action
+from voiced.gateway.actions import SEE_THE_LOG, Action, gated_action
 from voiced.gateway.address_book import has_room_for_data
-from voiced.gateway.addresses import host_of, is_local, parse_url
+from voiced.gateway.addresses import host_of, parse_url
 from voiced.gateway.approvals import Card, Impact
 from voiced.gateway.approver import Approver
 from voiced.gateway.grant import USUAL_REQUEST_S
 from voiced.gateway.pace import AT_ONCE, Pace
 from voiced.gateway.permits import Permits
+from voiced.gateway.proxy import shown
 from voiced.gateway.replies import MAX_BODY_BYTES, Reply, read_body
 from voiced.gateway.rules import Boundary, Rules, listed_site
 from voiced.gateway.transport import GatedTransport
+from voiced.gateway.writes import Receiver
+from voiced.networks import is_local
 
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {robots.AGENT})", "Accept": "*/*", "Accept-Encoding": "gzip"}
@@ -65,6 +67,7 @@ class _Hop:
     is_retry: bool = False
     is_composed: bool = False
     for_page: _ApprovedPage | None = None  # a robots.txt on the page's own host shares its approval
+    receiver: Receiver | None = None
 
     @property
     def is_new_page(self) -> bool:
@@ -94,9 +97,18 @@ class Exit:
             caller, _Hop("search", self._first_request(caller, method, address, content), service)
         )
 
-    async def write(self, caller: Caller, service: Site | None, method: str, address: str, **content: Any) -> Reply:
+    async def write(
+        self,
+        caller: Caller,
+        service: Site | None,
+        method: str,
+        address: str,
+        receiver: Receiver | None = None,
+        **content: Any,
+    ) -> Reply:
         """Always S3. It is neither redirected nor retried."""
-        return await self._send(caller, _Hop("write", self._first_request(caller, method, address, content), service))
+        request = self._first_request(caller, method, address, content)
+        return await self._send(caller, _Hop("write", request, service, receiver=receiver))
 
     def impact(self, pattern: str, site: Site) -> Impact:
         return Impact(
@@ -195,21 +207,22 @@ class Exit:
         host = host_of(url)
         timeout_s = self._config.budget.request_timeout_s
         limit = _body_limit(permits, hop)
+        request = hop.receiver.signed(hop.request) if hop.receiver else hop.request
 
         def is_held() -> bool:
             return not self._brake.lets_pass(needs_quiet=hop.kind == "write")
 
         try:
             with self._brake.timeout(timeout_s, excused=is_held):
-                response = await self._transport.handle_async_request(hop.request)
+                response = await self._transport.handle_async_request(request)
                 action.outcome["http_status"] = response.status_code
                 if response.status_code in _WORTH_A_RETRY:
                     self._pace(host).back_off(response.headers.get("retry-after", ""))
-                body, is_whole = await read_body(response, limit)
+                body, is_whole = await read_body(request, response, limit)
         except TimeoutError:
             raise FetchError(f"{host} did not finish answering in {timeout_s:g} s.") from None
-        except (httpx.HTTPError, OSError, zlib.error) as error:
-            route = " through the proxy" if self._transport.proxy_for(url) else ""
+        except (httpx.HTTPError, OSError) as error:
+            route = " through the proxy" if action.proxy else ""
             cause = str(error) or type(error).__name__
             raise _BrokenConnectionError(f"Cannot fetch from {host}{route}: {cause}.") from error
         action.outcome["bytes"] = len(body)
@@ -218,7 +231,12 @@ class Exit:
             bound = f"{MAX_BODY_BYTES // 10**6} MB" if limit == MAX_BODY_BYTES else "what is left of budget.max_bytes"
             raise (RefusedError if hop.kind == "robots" else FetchError)(f"The reply is larger than {bound}.")
         key = hop.request.headers.get("Idempotency-Key") if hop.kind == "write" else None
-        return Reply(str(url), response.status_code, response.headers, body, idempotency_key=key)
+        reply = Reply(str(url), response.status_code, response.headers, body, idempotency_key=key)
+        if hop.receiver and (refusal := hop.receiver.refusal(reply)):
+            action.outcome["refused"] = True
+            action.note_complaint(body.decode(errors="replace"))
+            raise FetchError(f"{refusal} {SEE_THE_LOG}")
+        return reply
 
     def _limits(self, permits: Permits, hop: _Hop) -> dict[str, object]:
         return {
@@ -244,7 +262,7 @@ class Exit:
             tool=caller.tool,
             boundary=caller.boundary,
             source_type=None if hop.service else site.source_type,
-            proxy=proxy and str(httpx.URL(proxy).copy_with(userinfo=b"")),
+            proxy=proxy and shown(proxy),
             depth=caller.depth,
             redirects=hop.redirects,
             robots=self._robots.verdict(url) if hop.kind == "page" else None,
