@@ -160,7 +160,9 @@ async def test_a_repeated_request_cannot_give_a_writes_second_confirmation(world
         await world.until(lambda: world.paths)
 
 
-async def test_a_stalled_browser_holds_up_neither_the_brake_nor_another_browser(world):
+async def test_a_stalled_browser_holds_up_neither_the_brake_nor_another_browser(world, monkeypatch):
+    # Only an answer far past the usual limit fills the stalled socket's buffers.
+    monkeypatch.setattr("voiced.agent.completion.MAX_CHARS", 3_000_000)
     world.script.append(says("字" * 2_000_000, STALL))
     async with served(world) as stage, client(stage) as api:
         with stalled_browser(stage.address):
