@@ -18,13 +18,15 @@ from voiced.audio.samples import FRAME_S, RATE_HZ, silence, to_frames, to_pcm16
 from voiced.config import Config
 from voiced.config_file import parse_config
 from voiced.events import Cleared, Expectation, Heard, Onset, Spotted
-from voiced.hearing.grammar import Verdict
+from voiced.hearing.grammar import Verdict, Window
 from voiced.hearing.listener import Listener
+from voiced.hearing.phrases import StopPhrases
 from voiced.hearing.recognisers import load_spotter, load_transcriber
 from voiced.hearing.recognition import Recognition
 from voiced.hearing.segmenter import Utterance
 from voiced.hearing.spot_files import Verdicts, spot_recording
-from voiced.hearing.spotter import Judgement
+from voiced.hearing.spotter import Judgement, Spotter
+from voiced.hearing.whisper import Decoding
 
 pytestmark = pytest.mark.anyio
 QUIET = silence(FRAME_S)
@@ -131,6 +133,43 @@ async def test_the_gate_stays_shut_until_the_second_look_has_stopped():
 @pytest.mark.parametrize("name", ["zh_yes", "zh_no", "zh_resume", "zh_later", "zh_progress", "zh_refuse"])
 async def test_an_answer_or_a_command_is_not_taken_for_a_stop(name):
     assert not (await spot(name)).stops
+
+
+class ScriptedWhisper:
+    def __init__(self, careful, hinted):
+        self.careful, self.hinted = careful, hinted
+
+    def encode(self, samples, window_s):
+        return None
+
+    def read(self, encoded, prompt, max_tokens):
+        return Decoding(self.hinted if prompt else self.careful, -0.5)
+
+    def log_prob(self, encoded, prompt, text):
+        return -2
+
+
+@pytest.mark.parametrize(
+    ("careful", "hinted", "verdict"),
+    [("大珠", "打住", Verdict.UNSURE), ("我们", "停止", Verdict.CLEAR), ("还有", "停", Verdict.CLEAR)],
+)
+def test_a_prompt_may_mend_a_spelling_and_may_not_invent_a_stop(careful, hinted, verdict):
+    language = Config().locale
+    spotter = Spotter(ScriptedWhisper(careful, hinted), StopPhrases(language.words.stop, language.words), language, 1)
+    window = Window(silence(1), starts_mid_speech=False, ends_in_pause=True, starts_in_echo=False)
+    again = spotter.judge_again(window, Judgement(Verdict.CLEAR, None, careful))
+    assert min(again.verdict, Verdict.UNSURE) is verdict
+
+
+@pytest.mark.parametrize(
+    ("voiced_to", "is_talk", "is_asked"),
+    [(90, False, True), (300, False, True), (500, False, False), (90, True, False)],
+)
+def test_a_doubt_lapses_in_long_talk(voiced_to, is_talk, is_asked):
+    recognition = Recognition(Utterance(1, 0, [QUIET] * 600, [0], False, is_talk, 0, voiced_to), hop=15)
+    recognition.accept(Judgement(Verdict.UNSURE, "打住", "大珠"), 100)
+    recognition.settle()
+    assert bool(recognition.unsure) == is_asked
 
 
 async def test_a_soft_hiss_out_of_stillness_holds_at_once():

@@ -43,6 +43,7 @@ class Recognition:
     is_stop_reported: bool = False
     _awaiting_silence: list[Undecided] = field(default_factory=list)
     awaiting_second_look: list[Undecided] = field(default_factory=list)
+    _unsure_at: int = 0
     drafted_to: int = 0
     is_draft_current: bool = False  # nothing has sounded since the last draft
 
@@ -140,6 +141,9 @@ class Recognition:
     def settle(self) -> None:
         """Goes on with the judgements whose pause has turned out to end a clause, or not to."""
         utterance = self.utterance
+        # Someone who talks on and on after a doubtful word was not trying to stop anything.
+        if utterance.voiced_to - self._unsure_at > _LONGEST_SHOUT:
+            self.unsure = None
         is_silent = utterance.has_ended or utterance.quiet_frames > CLAUSE_GAP
         for undecided in tuple(self._awaiting_silence):
             end = undecided.end
@@ -161,8 +165,10 @@ class Recognition:
         if judgement.verdict is Verdict.STOP:
             self.stop = spotted
             self.unsure = None
-        else:
+        # Endless talk is full of near misses.
+        elif not self.utterance.is_talk:
             self.unsure = spotted
+            self._unsure_at = end
 
     def speech(self) -> Samples:
         """Over talk, its last syllables may not have stood out."""

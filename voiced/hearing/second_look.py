@@ -8,18 +8,21 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ctranslate2 import StorageView
+
 from voiced.hearing.grammar import StopGrammar, Verdict, Window
 from voiced.hearing.phrases import Negation, StopPhrases
 from voiced.hearing.replies import Replies
 from voiced.hearing.scoring import Signals
-from voiced.hearing.sounds import OTHER_TONE, SLURRED, matches, units, without_repeats
+from voiced.hearing.sounds import HALF_WRONG, OTHER_TONE, SLURRED, closest, matches, units, without_repeats
 from voiced.hearing.whisper import Whisper, token_limit
 from voiced.hearing.wording import stop_odds
 from voiced.language import Language
 
 _WINDOW_S = 7
 _SURE = 3  # log odds; no one signal counts for more, either way
-_LEAST_LOG_PROB = -15
+_LEAST_FIT = -6
+_ENGLISH_SLACK = 0.85  # for each word; any other spelling costs at least a half
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,12 @@ class SecondLook:
         encoded = whisper.encode(window.samples, _WINDOW_S)
         text = without_repeats(whisper.read(encoded, "", token_limit(window.samples)).text)
         hinted_text = without_repeats(whisper.read(encoded, self._prompt, token_limit(window.samples)).text)
-        first, careful, hinted = (self._sense(window, words) for words in (first_text, text, hinted_text))
+        first = self._sense(window, first_text)
+        careful = self._sense(window, text)
+        hinted = self._sense(window, hinted_text)
+        is_alike = _mends(hinted_text, text) or _mends(hinted_text, first_text)
+        if not is_alike or (hinted.odds > max(careful.odds, 0) and self._fit(encoded, hinted_text, text) < _LEAST_FIT):
+            hinted = careful
         signals: Signals = {
             "bias": 1,
             "first_chance": _bounded(math.log((first_chance + 1e-6) / (1 - first_chance + 1e-6))),
@@ -58,13 +66,12 @@ class SecondLook:
             "unhinted_wording": max(first.odds, careful.odds, 0),
             "hinted_wording": max(hinted.odds, 0),
         }
-        if hinted.odds > max(careful.odds, 0):
-            # How much worse the prompt's words fit the sound than those that Whisper chose by itself.
-            loss = whisper.log_prob(encoded, "", _words_of(hinted_text)) - whisper.log_prob(
-                encoded, "", _words_of(text)
-            )
-            signals["hinted_fit"] = min(max(loss, _LEAST_LOG_PROB), 0)
         return Findings(text, careful.phrase or first.phrase or hinted.phrase, signals, self._highest(text))
+
+    def _fit(self, encoded: StorageView, hinted_text: str, text: str) -> float:
+        """How well the prompt's words fit the sound, beside those that Whisper chose by itself."""
+        hinted, unhinted = (self._whisper.log_prob(encoded, "", _words_of(words)) for words in (hinted_text, text))
+        return hinted - unhinted
 
     def _sense(self, window: Window, text: str) -> _Sense:
         text = self._after_wake_phrase(text)
@@ -91,6 +98,15 @@ class SecondLook:
         heard = units(text)
         found = (match for phrase in self._stops.wake_phrases for match in matches(phrase, heard, 2 * OTHER_TONE))
         return text[max((heard[match.end - 1].end for match in found), default=0) :]
+
+
+def _mends(hinted_text: str, text: str) -> bool:
+    """A prompt may mend a spelling. It also makes 停止 of any mumble, which must count for nothing."""
+    size = len(units(hinted_text))
+    heard = units(text)
+    match = closest(hinted_text, heard)
+    slack = _ENGLISH_SLACK if hinted_text.isascii() else HALF_WRONG
+    return match is not None and match.cost <= slack * size and len({unit.text for unit in heard}) <= size
 
 
 def _bounded(odds: float) -> float:
